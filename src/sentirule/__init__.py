@@ -1,0 +1,38 @@
+"""Sentiment analysis of reviews that shows its reasons, on an ordinary CPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that scoring never pays for scikit-learn or Polars.
+_HOMES = {
+    "AspectAnalyzer": "aspects.analyzer",
+    "InputError": "errors",
+    "KernelClassifier": "classifiers.kernel",
+    "LexiconClassifier": "classifiers.lexicon",
+    "RLSClassifier": "kernel.rls",
+    "RandomFourierFeatures": "kernel.fourier",
+    "RuleClassifier": "classifiers.rule",
+    "WordVectors": "vectors.space",
+    "analyze": "insights.analysis",
+    "extend_rules": "rules.extension",
+    "frequent_itemsets": "mining.itemsets",
+    "load": "builtin.loading",
+    "mine_rules": "mining.class_rules",
+    "read_reviews": "io.reviews",
+    "set_threads": "threads",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in ("papers", "spark"):
+            return import_module(f"{__name__}.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*_HOMES, "papers"]

@@ -1,0 +1,58 @@
+"""How hot loops are compiled.
+
+Kernels release the GIL and run on `threads.map_threads`; Numba's own `parallel=True` survives
+neither a fork nor callers on several threads. A kernel calls only kernels of its own file,
+because Numba's cache does not notice edits to other files.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+_log = logging.getLogger("sentirule")
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause, once in a process."""
+
+    message = "Compiling sentirule's kernels for this machine. Later runs start at once."
+
+    def on_start(self, started: Any) -> None:
+        if self.message and started.data["dispatcher"].py_func.__module__.startswith("sentirule"):
+            _log.warning(self.message)
+            self.message = ""
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+_notice = _CompileNotice()
+event.register("numba:compile", _notice)
+
+
+def kernel(
+    function: Callable[..., Any] | None = None, /, *, allocates: bool = True, **options: Any
+) -> Any:
+    """Compile a function on first use, and cache it on disk.
+
+    With `allocates=False` it may not create or return arrays. In exchange it counts no references,
+    which costs more than the work itself when threads share arrays in a tight loop.
+    """
+    if not allocates:
+        options["_nrt"] = False
+
+    def compile_lazily(plain: Callable[..., Any]) -> Any:
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(plain)
+        try:
+            compiled.enable_caching()
+        except RuntimeError:  # neither the install nor the home folder is writable
+            _notice.message = _notice.message and (
+                "Compiling sentirule's kernels. To do this only once, "
+                "set NUMBA_CACHE_DIR to a writable folder."
+            )
+        return compiled
+
+    return compile_lazily(function) if function else compile_lazily

@@ -1,0 +1,1 @@
+"""Files in and out: tables, SemEval XML and the model file."""
