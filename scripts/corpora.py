@@ -1,0 +1,144 @@
+"""The texts that shipped models and word lists may learn from.
+
+Published figures stay honest only if no build sees a test text, so every build reads its data
+through `training_corpus`, or filters it with `is_held_out`. SENTIRULE_DATA names the data folder.
+"""
+
+import html
+import os
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import polars as pl
+
+DEVELOPMENT_DOMAINS = (
+    "books",
+    "dvd",
+    "electronics",
+    "health_personal_care",
+    "kitchen_housewares",
+    "music",
+    "video",
+)
+HELD_OUT_DOMAINS = ("apparel", "camera_photo", "magazines", "toys_games")
+
+SOURCES = {
+    "en": {
+        **{domain: f"amazon-domains/{domain}.train.csv" for domain in DEVELOPMENT_DOMAINS},
+        "amazon-reviews": "amazon-reviews.csv",
+        "imdb": "imdb/train.parquet",
+        "sst5": "sst5/train.csv",
+        "sst5-dev": "sst5/dev.csv",
+        "restaurants-2014": "semeval2014/Restaurants_Train_v2.xml",
+        "laptops-2014": "semeval2014/Laptop_Train_v2.xml",
+        "restaurants-2015": "semeval2015/ABSA-15_Restaurants_Train_Final.xml",
+        "laptops-2015": "semeval2015/ABSA-15_Laptops_Train_Data.xml",
+        "mams-terms": "mams/atsa-train.xml",
+        "mams-categories": "mams/acsa-train.xml",
+    },
+    "es": {
+        "muchocine": "muchocine.parquet",
+        "restaurants-es": "semeval2016-es/train.xml",
+        "restaurants-es-dev": "semeval2016-es/dev.xml",
+    },
+}
+_FILES = {name: file for sources in SOURCES.values() for name, file in sources.items()}
+_PRETOKENISED = ("amazon-domains/", "sst5/")
+_SCHEMA = {"text": pl.String, "label": pl.String, "rating": pl.Float64, "title": pl.String}
+
+# Copies of a long review often differ at the end, so its opening identifies it.
+_KEY_LENGTH = 200
+_MARKUP = re.compile(r"<br\s*/?>|-[lr]rb-")
+_DETOKENISE = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"-lrb-", "("),
+        (r"-rrb-", ")"),
+        (r"\\([/*])", r"\1"),
+        (r"`` ?| ?''", '"'),
+        (r"` ", "'"),
+        (r" (n't|'(?:s|m|d|re|ve|ll))\b", r"\1"),
+        (r"\b(gon|wan) na\b", r"\1na"),
+        (r" ([.,;:!?%)\]])", r"\1"),
+        (r"([(\[$#]) ", r"\1"),
+    ]
+]
+
+
+def data_folder() -> Path:
+    if not (folder := os.environ.get("SENTIRULE_DATA")):
+        raise SystemExit("Set SENTIRULE_DATA to the folder that holds the data sets.")
+    return Path(folder)
+
+
+def detokenise(text: str) -> str:
+    """Undo Penn Treebank spacing: "do n't go ." becomes "don't go."."""
+    for pattern, replacement in _DETOKENISE:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def text_key(text: str) -> str:
+    """What copies of a text share, whatever their case, accents, markup and tokenisation."""
+    opening = html.unescape(text[: 10 * _KEY_LENGTH]).replace("& quot ;", "")
+    plain = _MARKUP.sub("", unicodedata.normalize("NFKD", opening).casefold())
+    return re.sub(r"[^a-z0-9]+", "", plain)[:_KEY_LENGTH]
+
+
+def _sentences(path: Path) -> pl.DataFrame:
+    texts, labels = [], []
+    for sentence in ElementTree.parse(path).iter("sentence"):
+        found = {node.attrib["polarity"] for node in sentence.iterfind(".//*[@polarity]")}
+        texts.append(sentence.findtext("text"))
+        labels.append(found.pop() if len(found) == 1 and "conflict" not in found else None)
+    return pl.DataFrame({"text": texts, "label": labels})
+
+
+def read_split(file: str) -> pl.DataFrame:
+    """Any file of the data folder, unfiltered, with the columns of `training_corpus`."""
+    path = data_folder() / file
+    readers = {".xml": _sentences, ".parquet": pl.read_parquet, ".csv": pl.read_csv}
+    frame = readers[path.suffix](path).rename(
+        {"review": "text", "stars": "rating", "summary": "title"}, strict=False
+    )
+    if "label" not in frame:
+        frame = frame.with_columns(
+            label=(pl.col("rating") - 3)
+            .sign()
+            .replace_strict({-1: "negative", 0: "neutral", 1: "positive"})
+        )
+    elif "rating" in frame:  # IMDB rates from 1 to 10
+        frame = frame.with_columns(rating=(pl.col("rating") / 2).ceil())
+    frame = frame.select(
+        (pl.col(name) if name in frame else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in _SCHEMA.items()
+    ).drop_nulls("text")
+    if file.startswith(_PRETOKENISED):
+        frame = frame.with_columns(text=pl.Series(map(detokenise, frame["text"])))
+    return frame
+
+
+@cache
+def _held_out_keys(folder: Path) -> frozenset[str]:
+    tests = [path for path in folder.glob("*/*") if "test" in path.name.lower()]
+    files = [path.relative_to(folder).as_posix() for path in tests]
+    files += [f"amazon-domains/{domain}.train.csv" for domain in HELD_OUT_DOMAINS]
+    return frozenset(text_key(text) for file in files for text in read_split(file)["text"])
+
+
+def is_held_out(text: str) -> bool:
+    """Whether a text occurs in any test split or held-out domain."""
+    return text_key(text) in _held_out_keys(data_folder())
+
+
+def training_corpus(name: str) -> pl.DataFrame:
+    """One of `SOURCES`, without held-out texts. Sources overlap each other: see `text_key`.
+
+    Columns: `text`; `label` (negative, neutral or positive; null for a sentence whose opinions
+    are absent or disagree); `rating` (1 to 5) and `title`, null where the source has none.
+    """
+    frame = read_split(_FILES[name])
+    return frame.filter(~pl.Series(map(is_held_out, frame["text"]), dtype=pl.Boolean))
