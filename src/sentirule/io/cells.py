@@ -1,0 +1,40 @@
+"""A column's distinct values, so that each is parsed once however many rows hold it."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentirule.io.arrays import string_scalar
+from sentirule.io.tables import Piece
+
+_MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n/d", "nan", "nat", "null", "\\n"}
+
+
+def is_missing(cell: str, *, none: bool = True) -> bool:
+    """Whether a cell stands for no value. This is never asked of a review's text."""
+    word = cell.strip().casefold()
+    return word in _MISSING or (none and word in ("none", "not rated", "unrated", "no rating"))
+
+
+class Distinct:
+    """The values of one column of a piece, in order of first appearance."""
+
+    def __init__(self, piece: Piece, name: str) -> None:
+        encoded = pc.coalesce(piece.strings(name), string_scalar("")).dictionary_encode()
+        self._piece, self._indices = piece, encoded.indices
+        self.values: list[str] = encoded.dictionary.to_pylist()
+        self.codes = np.from_dlpack(encoded.indices)
+
+    @cached_property
+    def counts(self) -> list[int]:
+        return np.bincount(self.codes).tolist()
+
+    def place(self, value: int) -> str:
+        """Where a value first occurs."""
+        return self._piece.place(int(np.argmax(self.codes == value)))
+
+    def spread(self, parsed: pa.Array) -> pa.Array:
+        """From one result for each value to one for each row."""
+        return parsed.take(self._indices)

@@ -1,0 +1,241 @@
+"""Which column holds the text, the label, the rating, the date and the group."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from sentirule.errors import InputError
+from sentirule.io import limits
+from sentirule.io.arrays import from_numpy, is_blank, string_array
+from sentirule.io.cells import is_missing
+from sentirule.io.names import (
+    EXACT,
+    PARTIAL,
+    UNRELATED,
+    find_column,
+    listing,
+    name_fit,
+    name_words,
+)
+from sentirule.io.ratings import parse_rating
+from sentirule.io.tables import Piece
+from sentirule.io.terminal import excerpt
+
+_SAMPLE_CELLS = 300
+_POLARITY = re.compile(r"pos(itiv[eoa])?|neg(ativ[eoa])?|neu(tral|tr[oa])?|mixed|good|bad", re.I)
+
+
+class ColumnFinder:
+    """Chooses columns by their names first and their values second, and refuses a tie."""
+
+    def __init__(self, sample: list[Piece]) -> None:
+        self._sample, self.origin = sample, sample[0].origin
+        self.names = list(dict.fromkeys(name for piece in sample for name in piece.names))
+        self.taken: set[str] = set()
+        self._cells = cache(self._read_cells)
+
+    def named(self, option: str, name: str) -> str:
+        """The column that the user named."""
+        found = find_column(self.names, name)
+        if found is None:
+            raise InputError(
+                f"{self.origin}: there is no column {excerpt(name)}. "
+                f"Give --{option} one of {listing(self.names)}."
+            )
+        self.taken.add(found)
+        return found
+
+    def missing(self, role: str) -> InputError:
+        options = "--label, or one of stars with --rating" if role == "label" else f"--{role}"
+        return InputError(
+            f"{self.origin}: no {role} column was found among {listing(self.names)}. "
+            f"Name one with {options}."
+        )
+
+    def text(self) -> list[str]:
+        """The body, after its title if it has one."""
+        unclaimed = [
+            name
+            for name in self._free("text", UNRELATED, PARTIAL)
+            if all(name_fit(name, role) < EXACT for role in ("label", "rating", "date"))
+            and not (name_fit(name, "group") >= PARTIAL and len(name_words(name)) < 4)
+        ]
+        prose = [name for name in unclaimed if self._is_prose(name)]
+        exact = self._free("text", EXACT)
+        body = self._choose(
+            "text",
+            [name for name in exact if self._is_prose(name)],
+            [name for name in exact if self._share(name, _has_words) > 0.5],
+            [name for name in prose if name_fit(name, "text") == PARTIAL],
+            [name for name in exact if not self._cells(name)],
+            [name for name in prose if self._variety(name) > 0.5],
+            prose,
+            exact,
+            [name for name in self._free("title", EXACT) if self._is_prose(name)],
+            [name for name in unclaimed if self._share(name, _has_words) > 0.5],
+            self.names if len(self.names) == 1 else [],
+        )
+        if body is None:
+            raise self.missing("text")
+        titles = [name for name in self._free("title", EXACT) if self._is_own_title(name, body)]
+        specific = [name for name in titles if len(name_words(name)) > 1]
+        plain = [name for name in titles if name_words(name) in (["title"], ["titulo"])]
+        title = self._choose("text", specific, plain, titles)
+        return [title, body] if title else [body]
+
+    def label(self) -> str | None:
+        polar = [
+            name
+            for name in self._free("label", UNRELATED, PARTIAL)
+            if self._share(name, lambda cell: bool(_POLARITY.fullmatch(cell))) > 0.9
+        ]
+        exact = [name for name in self._free("label", EXACT) if self._cells(name)]
+        plain = [name for name in exact if name_words(name) not in (["class"], ["clase"])]
+        return self._choose("label", plain, polar, exact if not self._rated(EXACT) else [])
+
+    def last_resort_label(self) -> str | None:
+        """The one column left that could hold classes, for a command that cannot do without."""
+        classes = [
+            name
+            for name in self._free("label", UNRELATED, PARTIAL)
+            if all(name_fit(name, role) < PARTIAL for role in ("date", "group"))
+            and 1
+            < len(set(self._cells(name)))
+            <= min(limits.MAX_CLASSES, len(self._cells(name)) / 2)
+        ]
+        named = [name for name in classes if name_fit(name, "label") == PARTIAL]
+        return self._choose("label", named, classes if len(self.names) == 2 else [])
+
+    def rating(self) -> str | None:
+        def is_marked(cell: str) -> bool:
+            return bool(re.search(r"[★⭐]|star|estrella|/ ?(5|10)$", cell) and parse_rating(cell))
+
+        others = self._rated(UNRELATED)
+        exact = self._rated(EXACT)
+        return self._choose(
+            "rating",
+            [name for name in exact if name_words(name) != ["score"]],
+            exact,
+            [name for name in self._rated(PARTIAL) if {"overall", "general"} & {*name_words(name)}],
+            self._rated(PARTIAL),
+            [name for name in others if self._share(name, is_marked) > 0.5],
+            [name for name in others if _asks_for_a_rating(name)],
+        )
+
+    def date(self) -> str | None:
+        from sentirule.io.dates import share_of_dates
+
+        def dated(fit: int) -> list[str]:
+            return [
+                name
+                for name in self._free("date", fit)
+                if self._share(name, lambda cell: _may_be_date(cell, named=fit > UNRELATED)) > 0.5
+                and share_of_dates(string_array(self._cells(name))) > 0.5
+            ]
+
+        named = dated(EXACT) + dated(PARTIAL)
+        if not named:
+            return self._choose("date", dated(UNRELATED))
+        exact = [name for name in named if name_fit(name, "date") == EXACT]
+        # Exports often give one moment twice, in words and as a number.
+        numbers = [name for name in exact if self._share(name, str.isdecimal) == 1]
+        written = [name for name in named if {"submit", "submitted"} & {*name_words(name)}]
+        return self._choose("date", numbers[:1], exact, written, named)
+
+    def group(self) -> str | None:
+        """The first column that names products or places. Any of them is a sound way to group."""
+        for name in self._free("group", EXACT) + self._free("group", PARTIAL):
+            short = len(name_words(name)) < 4 and self._share(name, lambda c: len(c) < 200) > 0.9
+            if short and (name_fit(name, "group") == EXACT or _GROUP_TAILS & {*name_words(name)}):
+                return self._choose("group", [name])
+        return None
+
+    def _choose(self, option: str, *ranks: Sequence[str]) -> str | None:
+        """The one column in the first rank that has any. Copies of a column count as one."""
+        for rank in filter(None, ranks):
+            first = rank[0]
+            if not all(
+                piece.strings(name).equals(piece.strings(first))
+                for name in rank[1:]
+                for piece in self._sample
+            ):
+                repeat = ", or repeat it to join several" if option == "text" else ""
+                raise InputError(
+                    f"{self.origin}: the {option} could be in {listing(rank)}. "
+                    f"Choose with --{option}{repeat}."
+                )
+            self.taken.add(first)
+            return first
+        return None
+
+    def _free(self, role: str, *fits: int) -> list[str]:
+        return [
+            name for name in self.names if name not in self.taken and name_fit(name, role) in fits
+        ]
+
+    def _rated(self, fit: int) -> list[str]:
+        return [
+            name
+            for name in self._free("rating", fit)
+            if self._share(name, lambda cell: bool(parse_rating(cell)))
+            > (0 if fit == EXACT else 0.8)
+        ]
+
+    def _read_cells(self, name: str) -> list[str]:
+        """Filled cells from all over the sample, cut short."""
+        cells: list[str] = []
+        for piece in self._sample[:: max(len(self._sample) // 3, 1)]:
+            column = piece.strings(name)
+            rows = np.flatnonzero(~is_blank(column))
+            chosen = column.take(from_numpy(rows[:: max(len(rows) // _SAMPLE_CELLS, 1)]))
+            cells += [
+                cell[:300].strip() for cell in chosen.to_pylist() if not is_missing(cell[:20])
+            ]
+        return cells
+
+    def _share(self, name: str, test: Callable[[str], bool]) -> float:
+        cells = self._cells(name)
+        return sum(map(test, cells)) / max(len(cells), 1)
+
+    def _variety(self, name: str) -> float:
+        return len(set(self._cells(name))) / max(len(self._cells(name)), 1)
+
+    def _is_prose(self, name: str) -> bool:
+        return self._share(name, _is_phrase) > 0.3
+
+    def _is_own_title(self, name: str, body: str) -> bool:
+        """Whether each review has its own title. That of a film or a book repeats, and is no opinion."""
+        has_product = any(name_fit(other, "group") >= PARTIAL for other in self.names)
+        if has_product or len(name_words(name)) > 1:
+            return True
+        return self._variety(name) >= self._variety(body) / 10 or not self._cells(name)
+
+
+_GROUP_TAILS = {"name", "title", "id", "nombre"}
+
+
+def _has_words(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not parse_rating(cell) and cell[0] not in "[{"
+
+
+def _is_phrase(cell: str) -> bool:
+    """Three words or more, or as many characters in a script that is written without spaces."""
+    words = re.findall(r"(?<!\S)\W?[^\W\d]{2}|[\u0e00-\u0eff\u3040-\u9fff]{2}", cell[:80])
+    return len(words) > 2 and _has_words(cell)
+
+
+def _may_be_date(cell: str, *, named: bool) -> bool:
+    """Bare numbers are dates only under a header that says so."""
+    return (
+        len(cell) < 80
+        and bool(re.search(r"\d" if named else r"\d[-/.]\d+[-/.]\d|\b\d{4}$", cell))
+        and (named or not cell.isdecimal())
+    )
+
+
+def _asks_for_a_rating(name: str) -> bool:
+    return bool(
+        re.search(r"satisf|recom[mi]end|scale|escala|calific|valora", " ".join(name_words(name)))
+    )

@@ -1,0 +1,188 @@
+"""CSV and its relatives, a block of whole rows at a time."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from sentirule.errors import InputError
+from sentirule.io import header, limits
+from sentirule.io.arrays import is_blank
+from sentirule.io.streams import check_row_length
+from sentirule.io.terminal import excerpt
+
+_SAMPLE_BYTES = 1 << 18
+_QUOTING_REMEDY = 'Put the whole text in "double quotes", or export the file again.'
+
+
+@dataclass
+class Layout:
+    """One way to read the start of a file, and the rows that it gives."""
+
+    delimiter: str
+    quoting: str  # how a quote is written in a quoted cell: "doubled", "backslash" or "none"
+    rows: list[list[str]]
+    line_ends: list[int]  # lines read by the end of each row
+    clean: bool  # whether the quotes made sense
+
+    def __post_init__(self) -> None:
+        self.start = header.find_header(self.rows)
+        self.names = self.rows[self.start] if self.rows else []
+        self.named = header.has_known_name(self.names)
+        self.body = [row for row in self.rows[self.start + 1 :] if header.filled(row)]
+        self.regular = all(len(row) == len(self.names) for row in self.body)
+
+    def merit(self) -> tuple[bool, ...]:
+        wide = len(self.names) > 1
+        return (self.named and wide, wide, self.clean and self.regular, self.clean, self.named)
+
+
+def find_layout(start: bytes) -> Layout:
+    """The delimiter and quoting under which the start of a file makes the best table."""
+    sample = start[: start.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_TEXT_BYTES))
+    declared = re.match(r'"?sep=([,;\t|])"?\s*\n', sample)  # Excel's own hint
+    delimiters = declared[1] if declared else [mark for mark in ",\t;|" if mark in sample]
+    layouts = []
+    for delimiter in delimiters or ",":
+        layouts.append(usual := _try_layout(sample, delimiter, "doubled"))
+        if not usual.clean:
+            others = (_try_layout(sample, delimiter, quoting) for quoting in ("backslash", "none"))
+            layouts += [other for other in others if other.clean and other.regular]
+    best = max(layouts, key=lambda layout: (layout.merit(), len(layout.names)))
+    if len(best.names) == 1:  # nothing to separate, so commas are part of the text
+        lone = _try_layout(sample, "\x1f", "doubled")
+        return lone if lone.clean else _try_layout(sample, "\x1f", "none")
+    return best
+
+
+def _try_layout(sample: str, delimiter: str, quoting: str) -> Layout:
+    reader = _row_reader(sample, delimiter, quoting)
+    rows, line_ends, clean = [], [], True
+    try:
+        for row in islice(reader, header.SAMPLE_ROWS):
+            rows.append(row[: limits.MAX_COLUMNS + 1])
+            line_ends.append(reader.line_num)
+    except csv.Error as error:
+        clean = "end of data" in str(error)  # the sample may stop inside a cell
+    return Layout(delimiter, quoting, rows, line_ends, clean)
+
+
+def _row_reader(text: str, delimiter: str, quoting: str) -> Any:
+    return csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
+        escapechar="\\" if quoting == "backslash" else None,
+        strict=True,
+    )
+
+
+def read_delimited(blocks: Iterator[bytes], layout: Layout) -> Iterator[pa.RecordBatch]:
+    """Every cell as the string that was written. A damaged row is refused by its line."""
+    if not header.filled(layout.names):
+        raise InputError("There is no header row. Put the column names in the first row.")
+    names, first_row = header.read_header(layout.rows, layout.start)
+    if len(names) > limits.MAX_COLUMNS:
+        raise InputError(f"There are more than {limits.MAX_COLUMNS:,} columns. Keep fewer.")
+    if layout.body and all(row[len(names) :] == [""] for row in layout.body):
+        names.append("")  # each row ends in a delimiter
+    named = max(position for position, name in enumerate(names, 1) if name.strip())
+    # A spreadsheet pads the header of a file whose texts have spilled, so the counts agree.
+    padded = named < len(names) and not all(header.filled(row[named:]) for row in layout.body)
+
+    skipped = layout.line_ends[first_row - 1] if first_row else 0
+    first = next(blocks)
+    line_breaks = [0, *(m.end() for m in islice(re.finditer(rb"\r\n?|\n|\Z", first), skipped))]
+    rows_read = 0
+    for line, block in _whole_rows(chain([first[line_breaks[-1] :]], blocks), layout, skipped + 1):
+        try:
+            batch = _parse(block, len(names), layout)
+            spilled = padded and not all(is_blank(cells).all() for cells in batch.columns[named:])
+        except pa.ArrowInvalid:
+            spilled = True
+        if spilled:
+            raise _first_bad_row(block, line, layout, len(names), named if padded else len(names))
+        rows_read += len(batch)
+        yield batch.rename_columns(names)
+    if not rows_read:
+        yield pa.RecordBatch.from_arrays([pa.nulls(0, pa.string())] * len(names), names=names)
+
+
+def _whole_rows(blocks: Iterator[bytes], layout: Layout, line: int) -> Iterator[tuple[int, bytes]]:
+    """Cut blocks between rows, and give each with the number of its first line.
+
+    Arrow lets a stray quote swallow the rows after it, so the cut also checks the quotes.
+    """
+    edge = re.escape(layout.delimiter) + r"\r\n"
+    inside = r'(?>[^"\\]+|\\.|"")*' if layout.quoting == "backslash" else r'(?>[^"]+|"")*'
+    row = rf'(?>(?>[^"\r\n]+|(?<=[^{edge}])"|"(?>{inside})"(?=[{edge}]))*)'
+    if layout.quoting == "none":
+        row = r"(?>[^\r\n]*)"
+    rows = re.compile(rf"(?>{row}(?:\r?\n|\r(?=.)))*".encode(), re.DOTALL)
+    rest = b""
+    for block in chain(blocks, [None]):
+        if block is None and not rest:
+            return
+        rest += b"\n" if block is None else block
+        end = match.end() if (match := rows.match(rest)) else 0
+        if end:
+            whole, rest = rest[:end], rest[end:]
+            yield line, whole
+            line += int(np.count_nonzero(np.frombuffer(whole, np.uint8) == 10))
+        if rest and (block is None or len(rest) > limits.MAX_TEXT_BYTES):
+            if b"\n" not in rest:
+                check_row_length(len(rest))
+            raise InputError(
+                f"The row at line {line:,} has a quote that does not close at the end of its "
+                f"cell within {limits.MAX_TEXT_BYTES:,} bytes: {_start_of(rest)}. Quote the whole "
+                'cell and double each quote inside it (""), or export the file again.'
+            )
+
+
+def _start_of(row: bytes) -> str:
+    return excerpt(row[:400].decode(errors="ignore"))
+
+
+def _parse(block: bytes, width: int, layout: Layout) -> pa.RecordBatch:
+    keys = [str(position) for position in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(block),
+        pyarrow.csv.ReadOptions(column_names=keys, block_size=len(block) + 1, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.delimiter,
+            quote_char=layout.quoting != "none" and '"',
+            escape_char=layout.quoting == "backslash" and "\\",
+            ignore_empty_lines=width > 1,  # in a lone column, an empty line is an empty text
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()), check_utf8=False),
+    )
+    return pa.RecordBatch.from_arrays([column.combine_chunks() for column in table], names=keys)
+
+
+def _first_bad_row(block: bytes, line: int, layout: Layout, width: int, named: int) -> InputError:
+    reader, above = _row_reader(block.decode(), layout.delimiter, layout.quoting), 0
+    for row in reader:
+        if (len(row) != width and (len(row) > 1 or header.filled(row))) or header.filled(
+            row[named:]
+        ):
+            cause = (
+                "A line break may have split it, or it may be a note below the table."
+                if len(row) < named
+                else f"An unquoted {layout.delimiter!r} may have spilled its text into the next "
+                "columns, or a column may lack a name."
+            )
+            return InputError(
+                f"The row at line {line + above:,} has {len(row)} cells where the header names "
+                f"{named}: {excerpt(layout.delimiter.join(row))}. {cause} {_QUOTING_REMEDY}"
+            )
+        above = reader.line_num
+    return InputError(f"The rows from line {line:,} on cannot be read. {_QUOTING_REMEDY}")

@@ -1,0 +1,290 @@
+"""The one reader behind every command: a file in, batches of reviews out."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentirule.errors import InputError
+from sentirule.io import limits
+from sentirule.io.arrays import from_numpy, is_blank, join_strings, string_scalar, to_mask
+from sentirule.io.columns import ColumnFinder
+from sentirule.io.labels import LabelReader
+from sentirule.io.ledger import Ledger
+from sentirule.io.names import EXACT, find_column, name_fit
+from sentirule.io.ratings import CLASS_ORDERS, RatingReader, Scale, stars_to_classes
+from sentirule.io.tables import Location, Piece, find_files, read_pieces
+from sentirule.io.terminal import excerpt
+
+if TYPE_CHECKING:
+    import polars as pl
+
+ROLES = ("label", "rating", "date", "group")
+_log = logging.getLogger("sentirule")
+
+
+@dataclass
+class Batch:
+    """Consecutive rows. A role that was not wanted or not found is None; a missing cell is null."""
+
+    table: pa.RecordBatch  # the input's columns, unchanged
+    text: pa.Array  # strings, never null
+    label: pa.Array | None = None  # strings or int64, from the label column or else the stars
+    rating: pa.Array | None = None  # float64, as written
+    stars: pa.Array | None = None  # float64, from 1 to 5
+    date: pa.Array | None = None  # date32
+    group: pa.Array | None = None  # strings
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def filter(self, keep: np.ndarray) -> "Batch":
+        mask = from_numpy(keep)
+        return Batch(**{k: v.filter(mask) for k, v in vars(self).items() if v is not None})
+
+
+class ReviewSource:
+    """The batches of one input, in order. It can be iterated once; open it again for another pass.
+
+    Attributes:
+        files: The files being read; none for standard input.
+        column_names: The input's columns, as written.
+        text_columns: The columns joined into the text.
+        columns: The column used for each other role that was found.
+        order: The labels from low to high if they come from ratings, or else None.
+        ledger: The account of the rows so far.
+    """
+
+    def __init__(
+        self,
+        path: Location,
+        *,
+        text: str | Sequence[str] | None = None,
+        label: str | None = None,
+        rating: str | None = None,
+        classes: int = 3,
+        scale: str | tuple[float, float] | None = None,
+        date: str | None = None,
+        group: str | None = None,
+        encoding: str | None = None,
+        sheet: str | int | None = None,
+        date_order: str | None = None,
+        want: Collection[str] = (),
+        need: Collection[str] = (),
+        whole: bool = False,
+    ) -> None:
+        if classes not in CLASS_ORDERS:
+            raise InputError(f"--classes must be 2, 3 or 5, not {classes}.")
+        if date_order not in (None, "dmy", "mdy"):
+            raise InputError(f"--date-order must be dmy or mdy, not {date_order!r}.")
+        given_scale = None if scale is None else Scale.parse(scale)
+        texts = [text] if isinstance(text, str) else list(text or ())
+        self.files: list[Path] = find_files(path)
+        self.ledger = Ledger()
+        self._pieces = read_pieces(
+            self.files,
+            self.ledger,
+            encoding=encoding,
+            sheet=None if sheet is None else str(sheet),
+            headed=bool(texts or need),
+        )
+        self._sample = list(islice(self._pieces, None if whole else 1))
+        if not self._sample:
+            raise InputError(f"{path}: there are no rows. Check that the export finished.")
+        self.column_names: list[str] = self._sample[0].table.column_names
+        self._sample_origin = self._sample[0].origin
+        self._sample[1:] = [_respelled(piece, self._sample[0].names) for piece in self._sample[1:]]
+        given = {"label": label, "rating": rating, "date": date, "group": group}
+        self._choose_columns(texts, given, {*want, *need}, need)
+
+        self._classes = classes
+        self._labels = self._ratings = self._dates = None
+        self.order: list[str] | list[int] | None = None
+        if name := self.columns.get("label"):
+            self._labels = LabelReader(name, self._sample)
+        if name := self.columns.get("rating"):
+            self._ratings = RatingReader(name, self._sample, given_scale)
+            if "label" in (*want, *need) and not self._labels:
+                self.order = CLASS_ORDERS[classes].copy()
+        if name := self.columns.get("date"):
+            from sentirule.io.dates import DateReader
+
+            self._dates = DateReader(name, date_order)
+        self._first_batches = self._batches(self._sample)  # so that a refusal comes before any work
+
+    def __iter__(self) -> Iterator[Batch]:
+        self._sample.clear()
+        while self._first_batches:
+            yield self._first_batches.pop(0)
+        for piece in self._pieces:
+            yield from self._batches([_respelled(piece, self._seen)])
+
+    def labelled(self, *, keep_empty: bool = False) -> Iterator[Batch]:
+        """Only the rows with a label and, unless `keep_empty`, a text. The ledger gets the rest."""
+        for batch in self:
+            assert batch.label is not None, "open the source with need=('label',)"
+            keep = to_mask(batch.label.is_valid())
+            middle = 0
+            if self.order and batch.stars is not None:
+                middle = batch.label.null_count - batch.stars.null_count
+            self.ledger.set_aside("with a middle rating", middle)
+            self.ledger.set_aside(
+                "with no rating" if self.order else "with no label", batch.label.null_count - middle
+            )
+            if not keep_empty:
+                empty = keep & is_blank(batch.text)
+                self.ledger.set_aside("with no text", int(empty.sum()))
+                keep = keep & ~empty
+            yield batch if keep.all() else batch.filter(keep)
+
+    def _choose_columns(
+        self, texts: list[str], given: dict[str, str | None], want: set[str], need: Collection[str]
+    ) -> None:
+        finder = ColumnFinder(self._sample)
+        if "label" in want and not given["label"]:
+            usable = want | {"rating"}
+        else:
+            usable = want
+        named = {r: finder.named(r, name) for r, name in given.items() if name and r in usable}
+        self.text_columns = [finder.named("text", name) for name in texts] or finder.text()
+        found: dict[str, str | None] = dict(named)
+        if "label" in want and not {"label", "rating"} & named.keys():
+            found["label"] = finder.label()
+        if "rating" not in named and ("rating" in want or found.get("label", "") is None):
+            found["rating"] = finder.rating()
+        if "label" in need and not (found.get("label") or found.get("rating")):
+            found["label"] = finder.last_resort_label()
+        for role, find in (("date", finder.date), ("group", finder.group)):
+            if role in want and role not in named:
+                found[role] = find()
+        self.columns = {role: name for role, name in found.items() if name}
+        for role in need:
+            if role not in self.columns and not (role == "label" and "rating" in self.columns):
+                raise finder.missing(role)
+        if (label := self.columns.get("label")) in self.text_columns:
+            raise InputError(f"{excerpt(label)} cannot be both --text and --label. Change one.")
+
+        inferred = {role: [name] for role, name in self.columns.items() if role not in named}
+        if not texts and len(finder.names) > 1:
+            inferred = {"text": self.text_columns} | inferred
+        for role, names in inferred.items():
+            shown = " + ".join(excerpt(name, 120) for name in names)
+            _log.info("%s: %s (set it with --%s).", role.capitalize(), shown, role)
+        self._seen = finder.names
+        self._inferred = [*(() if texts else ("text", "title")), *(want - named.keys())]
+
+    def _check_columns(self, piece: Piece) -> None:
+        """Refuse a later file, or late keys, that the columns chosen at the start do not fit."""
+        if piece.first_row == 0 and piece.origin != self._sample_origin:
+            for name in (self.text_columns[-1], *self.columns.values()):
+                if name not in piece.names:
+                    raise InputError(
+                        f"{piece.origin}: there is no column {excerpt(name)}, as there is in "
+                        f"{self._sample_origin}. Give the files the same columns."
+                    )
+        for name in [name for name in piece.names if name not in self._seen]:
+            for role in self._inferred:
+                if name_fit(name, role) == EXACT:
+                    raise InputError(
+                        f"{piece.origin}: the column {excerpt(name)} first appears after "
+                        f"{self.ledger.read - len(piece.table):,} rows, and may hold the {role}. "
+                        f"Say which to read with --{'text' if role == 'title' else role}."
+                    )
+            self._seen.append(name)
+
+    def _batches(self, pieces: list[Piece]) -> list[Batch]:
+        batches = [self._batch(piece) for piece in pieces]
+        if self._dates:
+            for batch, dates in zip(batches, self._dates.read(pieces), strict=True):
+                batch.date = dates
+        return batches
+
+    def _batch(self, piece: Piece) -> Batch:
+        self._check_columns(piece)
+        batch = Batch(piece.table, _joined_text(piece, self.text_columns))
+        if self._ratings:
+            batch.rating, batch.stars = self._ratings.read(piece)
+        if self._labels:
+            batch.label = self._labels.read(piece)
+        elif self.order:
+            batch.label = stars_to_classes(batch.stars, self._classes)
+        if name := self.columns.get("group"):
+            names = pc.utf8_trim_whitespace(piece.strings(name))
+            batch.group = pc.if_else(
+                from_numpy(is_blank(names)), pa.nulls(1, pa.string())[0], names
+            )
+        return batch
+
+
+open_reviews = ReviewSource
+
+
+def _respelled(piece: Piece, known: list[str]) -> Piece:
+    """A piece with its columns spelled as in the first file: `Review` there, `review` here."""
+    absent = [name for name in known if name not in piece.names]
+    if not absent or set(piece.names) <= set(known):
+        return piece
+    spelling = {find_column(piece.names, name): name for name in absent}
+
+    def renamed(batch: pa.RecordBatch) -> pa.RecordBatch:
+        names = [n if n in known else spelling.get(n, n) for n in batch.column_names]
+        return batch.rename_columns(names)
+
+    return replace(piece, table=renamed(piece.table), flat=renamed(piece.flat))
+
+
+def _joined_text(piece: Piece, names: list[str]) -> pa.Array:
+    parts = [piece.strings(name) for name in names]
+    text = parts[0] if len(parts) == 1 else join_strings(parts, "\n")
+    if len(parts) > 1 or text.null_count:
+        empty = np.logical_and.reduce([is_blank(part) for part in parts])
+        if empty.any():
+            text = pc.if_else(from_numpy(empty), string_scalar(""), text)
+    sizes = np.from_dlpack(pc.binary_length(text))
+    if sizes.max(initial=0) > limits.MAX_TEXT_BYTES:
+        raise InputError(
+            f"{piece.place(int(sizes.argmax()))}: the text is longer than the limit of "
+            f"{limits.MAX_TEXT_BYTES:,} bytes. Save one review in each row."
+        )
+    return text
+
+
+def read_reviews(path: Location, **options: Any) -> "pl.DataFrame":
+    """Read a file of reviews, with one row for each of its data rows.
+
+    Args:
+        path: A CSV, TSV, workbook, JSON, JSON Lines, Parquet or text file, gzipped or not; a
+            glob; a folder with one subfolder for each class; or "-" for standard input.
+        **options: `text`, `label`, `rating`, `date` and `group` name columns, and the rest are
+            inferred. `classes` (2, 3 or 5), `scale` ("1-10"), `date_order` ("dmy" or "mdy"),
+            `encoding` and `sheet` are as on the command line.
+
+    Returns:
+        The column `text` and, where found, `label`, `rating` (as written), `stars` (from 1 to 5),
+        `date` and `group`. Without a column of labels, `label` comes from the stars.
+
+    Raises:
+        InputError: The file is damaged or ambiguous. The message says what settles it.
+    """
+    source = open_reviews(path, **{"want": ROLES, "whole": True, **options})
+    frame = to_frame(source)
+    _log.info("%s", source.ledger)
+    return frame
+
+
+def to_frame(batches: Iterable[Batch]) -> "pl.DataFrame":
+    """The standard columns of some batches, as one frame."""
+    import polars as pl
+
+    columns: dict[str, list[pa.Array]] = {}
+    for batch in batches:
+        for name, column in vars(batch).items():
+            if name != "table" and column is not None:
+                columns.setdefault(name, []).append(column)
+    return pl.DataFrame([pl.Series(name, pa.chunked_array(part)) for name, part in columns.items()])

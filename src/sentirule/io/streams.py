@@ -1,0 +1,102 @@
+"""From a file or standard input to blocks of UTF-8."""
+
+import codecs
+import gzip
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from io import BufferedReader
+from itertools import chain
+from pathlib import Path
+from typing import cast
+
+import chardet
+
+from sentirule.errors import InputError
+from sentirule.io import limits
+
+BLOCK_BYTES = 4 << 20
+# What spreadsheets and scrapers write. Without ASCII in the list, a plain start counts as UTF-8,
+# so a later accent is read right or refused. Rare relatives of these only cause wrong guesses.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+)
+
+
+def read_blocks(path: Path | None) -> Iterator[bytes]:
+    """The bytes of a file, or of standard input for None, unpacked if they are gzip."""
+    with path.open("rb") if path else nullcontext(sys.stdin.buffer) as opened:
+        stream = cast(BufferedReader, opened)
+        packed = hasattr(stream, "peek") and stream.peek(2)[:2] == b"\x1f\x8b"
+        read = gzip.GzipFile(fileobj=stream).read if packed else stream.read
+        yield from iter(partial(read, BLOCK_BYTES), b"")
+
+
+def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The first block, and all the blocks again."""
+    first = next(blocks, b"")
+    return first, chain([first], blocks)
+
+
+def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
+    """The same text in UTF-8, without a byte order mark."""
+    first, blocks = peek(blocks)
+    name = (
+        encoding
+        or chardet.detect(
+            first, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        )["encoding"]
+    )
+    if name is None:
+        raise InputError("This does not look like text. If it is, name its --encoding.")
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise InputError(f"--encoding {name!r} is not known. Try utf-8 or cp1252.") from None
+    if not encoding and not name.lower().startswith("utf"):
+        logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
+    decoder, done = codecs.getincrementaldecoder(name)(), 0
+    try:
+        for block in chain(blocks, [b""]):
+            text = decoder.decode(block, final=not block)
+            yield (text if done else text.removeprefix("\ufeff")).encode()
+            done += len(block)
+    except UnicodeError as error:
+        raise InputError(
+            f"The text is not valid {name} near byte {done + getattr(error, 'start', 0):,}. "
+            "Name its encoding, such as --encoding cp1252 or --encoding utf-8."
+        ) from None
+
+
+def read_lines(blocks: Iterator[bytes]) -> Iterator[list[str]]:
+    """The lines of each block, without their endings."""
+    rest = b""
+    for block in blocks:
+        lines = (rest + block).splitlines(keepends=True)
+        rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
+        check_row_length(len(rest))
+        if lines:
+            yield [line.rstrip(b"\r\n").decode() for line in lines]
+    if rest:
+        yield [rest.rstrip(b"\r").decode()]
+
+
+def check_row_length(size: int) -> None:
+    if size > limits.MAX_TEXT_BYTES:
+        raise InputError(
+            f"A row is longer than the limit of {limits.MAX_TEXT_BYTES:,} bytes. "
+            "Save one review in each row."
+        )
+
+
+def read_whole(blocks: Iterator[bytes], limit: int, remedy: str) -> bytes:
+    """All the bytes, for a format that cannot be streamed."""
+    kept, size = [], 0
+    for block in blocks:
+        if (size := size + len(block)) > limit:
+            raise InputError(f"This is larger than the limit of {limit:,} bytes. {remedy}")
+        kept.append(block)
+    return b"".join(kept)

@@ -1,0 +1,215 @@
+"""Any supported input as a stream of Arrow batches, with no meaning given to its columns."""
+
+import glob
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentirule.errors import InputError
+from sentirule.io import json_records, limits, streams
+from sentirule.io.arrays import as_strings, from_numpy, is_blank, string_array, to_mask
+from sentirule.io.delimited import find_layout, read_delimited
+from sentirule.io.ledger import Ledger
+from sentirule.io.names import listing, unique_names
+
+Location = str | os.PathLike[str]
+_Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_LINES = (".jsonl", ".ndjson")
+
+
+@dataclass
+class Piece:
+    """Consecutive rows of one file."""
+
+    table: pa.RecordBatch  # the columns as written
+    flat: pa.RecordBatch  # the same, with unique names and nested objects spread out
+    origin: str
+    first_row: int  # data rows above it in its file
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.flat.column_names
+
+    def strings(self, name: str) -> pa.Array:
+        """A column as strings. A key that no record here has is all null."""
+        if name not in self.names:
+            return pa.nulls(len(self.table), pa.string())
+        return as_strings(self.flat[name])
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, data row {self.first_row + row + 1:,}"
+
+
+def find_files(location: Location) -> list[Path]:
+    """The files that a path or a glob names, in order. Standard input, `-`, has none."""
+    name = os.fspath(location)
+    if name == "-":
+        return []
+    if (path := Path(name).expanduser()).exists():
+        return [path]
+    if matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        return [Path(match) for match in matches if Path(match).is_file()] or [Path(matches[0])]
+    raise InputError(f"{name}: there is no such file. Check the path.")
+
+
+def read_pieces(
+    files: list[Path], ledger: Ledger, *, encoding: str | None, sheet: str | None, headed: bool
+) -> Iterator[Piece]:
+    """The rows of each file in turn. `headed` says that the caller expects named columns."""
+    for path in files or [None]:  # type: ignore[list-item]
+        origin, rows = str(path or "standard input"), 0
+        with _blaming(origin):
+            for table, flat in _read_file(path, ledger, encoding, sheet, headed):
+                ledger.read += len(table)
+                yield Piece(
+                    table, flat.rename_columns(unique_names(flat.column_names)), origin, rows
+                )
+                rows += len(table)
+
+
+def read_table(
+    path: Location, *, encoding: str | None = None, sheet: str | None = None
+) -> pa.Table:
+    """A small table of any supported format, whole. Every cell is a string, and none is null."""
+    pieces = list(
+        read_pieces(find_files(path), Ledger(), encoding=encoding, sheet=sheet, headed=True)
+    )
+    names = list(dict.fromkeys(name for piece in pieces for name in piece.names))
+    empty = string_array([""])[0]
+    columns = [
+        pa.concat_arrays([pc.coalesce(piece.strings(name), empty) for piece in pieces])
+        for name in names
+    ]
+    return pa.Table.from_arrays(columns, names=names)
+
+
+@contextmanager
+def _blaming(origin: str) -> Iterator[None]:
+    """Begin each error with the file's name, and make one of any failure to read."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise InputError(
+            f"{origin}: it cannot be read ({cause}). Check that it is whole and may be opened."
+        ) from None
+
+
+def _read_file(
+    path: Path | None, ledger: Ledger, encoding: str | None, sheet: str | None, headed: bool
+) -> _Batches:
+    if path and path.is_dir():
+        yield from ((batch, batch) for batch in _read_folder(path, encoding))
+        return
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix if path else ""
+    start, blocks = streams.peek(streams.read_blocks(path))
+    if start.startswith(b"PAR1") or suffix == ".parquet":
+        seekable = path and path.is_file() and path.suffix.lower() != ".gz"
+        yield from _read_parquet(path if seekable else pa.BufferReader(b"".join(blocks)))
+        return
+    if start.startswith(_WORKBOOK_MARKS):
+        from sentirule.io.workbook import read_workbook
+
+        data = streams.read_whole(blocks, limits.MAX_WORKBOOK_BYTES, "Save the sheet as CSV.")
+        yield from _without_filler(read_workbook(data, sheet), ledger)
+        return
+    start, blocks = streams.peek(streams.decode(blocks, encoding))
+    if not start.strip():
+        raise InputError("It is empty. Check that the export finished.")
+    if suffix in (".json", *_JSON_LINES) or json_records.looks_like_json(start):
+        if json_records.is_json_lines(start) or (suffix in _JSON_LINES and start[:1] != b"["):
+            records = json_records.read_json_lines(blocks)
+        else:
+            records = json_records.read_json(blocks, sheet)
+        yield from map(json_records.to_batches, records)
+        return
+    if start.lstrip().startswith((b"<?xml", b"<!DOCTYPE", b"<html")) or suffix == ".xml":
+        raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
+    layout = find_layout(start)
+    tabbed = layout.delimiter == "\t" and layout.regular and len(layout.body) > 1
+    named = layout.named and (
+        (suffix != ".txt" or len(layout.names) > 1) and (layout.start == 0 or layout.regular)
+    )
+    if suffix in (".csv", ".tsv") or tabbed or named or (headed and len(layout.names) > 1):
+        yield from _without_filler(read_delimited(blocks, layout), ledger)
+        return
+    for lines in streams.read_lines(blocks):
+        batch = pa.RecordBatch.from_arrays([string_array(lines)], names=["text"])
+        yield batch, batch
+
+
+def _without_filler(batches: Iterator[pa.RecordBatch], ledger: Ledger) -> _Batches:
+    """Set aside rows with no cell filled, and headers repeated where files were joined."""
+    for batch in batches:
+        blank, repeated = np.full((2, len(batch)), batch.num_columns > 1)
+        for name, cells in zip(batch.column_names, batch.columns, strict=True):
+            if blank.any():
+                blank &= is_blank(cells)
+            if repeated.any():
+                bare = pc.utf8_ltrim(cells, "\ufeff")
+                repeated &= to_mask(pc.equal(bare, string_array([name])[0]))
+        if (filler := blank | repeated).any():
+            ledger.read += int(filler.sum())
+            ledger.set_aside("blank", blank.sum())
+            ledger.set_aside("repeating the header", (repeated & ~blank).sum())
+            batch = batch.filter(from_numpy(~filler))
+        yield batch, batch
+
+
+def _read_parquet(source: Path | pa.NativeFile) -> _Batches:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
+        groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+        row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=1)
+        rows = min(max(streams.BLOCK_BYTES // max(row_bytes, 1), 1), 16_384)
+        for batch in file.iter_batches(rows, use_threads=False):
+            flat = pa.Table.from_batches([batch])
+            while any(pa.types.is_struct(field.type) for field in flat.schema):
+                flat = flat.flatten()
+            yield batch.replace_schema_metadata(), flat.to_batches()[0]
+
+
+def _read_folder(folder: Path, encoding: str | None) -> Iterator[pa.RecordBatch]:
+    """Text files, each one review, labelled by the subfolder that holds it."""
+    files = sorted(
+        path.relative_to(folder)
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (".txt", "") and path.is_file()
+    )
+    files = [path for path in files if not any(part.startswith(".") for part in path.parts)]
+    if classed := [path for path in files if len(path.parts) > 1]:
+        files = classed  # what lies beside the class folders is a README or a list of URLs
+    if not files:
+        raise InputError("The folder has no .txt files. To read tables, give a glob: 'DIR/*.csv'.")
+    if deep := sorted({path.parts[0] for path in files if len(path.parts) > 2}):
+        raise InputError(
+            f"The folders {listing(deep)} have folders of their own. "
+            "Give the folder whose subfolders are the classes."
+        )
+    texts: list[str] = []
+    first = size = 0
+    for end, path in enumerate(files, 1):
+        with _blaming(str(path)):
+            blocks = streams.decode(streams.read_blocks(folder / path), encoding)
+            texts.append(streams.read_whole(blocks, limits.MAX_TEXT_BYTES, "Split it.").decode())
+        size += len(texts[-1])
+        if size > streams.BLOCK_BYTES or end == len(files):
+            columns = {"file": [path.as_posix() for path in files[first:end]], "text": texts}
+            if classed:
+                columns["label"] = [path.parts[0] for path in files[first:end]]
+            yield pa.RecordBatch.from_arrays(
+                list(map(string_array, columns.values())), list(columns)
+            )
+            texts, first, size = [], end, 0
