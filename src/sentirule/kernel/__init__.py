@@ -1,0 +1,1 @@
+"""The kernel engine: random Fourier features into regularised least squares."""
