@@ -1,0 +1,242 @@
+"""Sentences with opinions on their aspects, and the SemEval XML that holds them.
+
+Dialect "2014" (MAMS too) lists terms and categories apart. Dialect "2015" (2016 too) pairs them,
+and groups sentences into reviews. Every polarity is kept as written, `conflict` included.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+from xml.parsers import expat
+from xml.sax.saxutils import escape, quoteattr
+
+from sentirule.errors import InputError
+from sentirule.io.atomic import atomic_output
+from sentirule.io.limits import MAX_NESTING, MAX_TEXT_BYTES
+
+Dialect = Literal["2014", "2015"]
+
+NULL_TARGET = "NULL"
+_DIALECTS: dict[str, Dialect] = {"sentences": "2014", "Reviews": "2015"}
+_OPINION_TAGS = ("aspectTerm", "aspectCategory", "Opinion")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """`target` and `span` are both None for an implicit (NULL) target, or a category alone."""
+
+    target: str | None = None
+    span: tuple[int, int] | None = None
+    category: str | None = None
+    polarity: str | None = None
+
+
+@dataclass(slots=True)
+class Sentence:
+    """An out-of-scope sentence was left unlabelled by the data's makers: it is only context."""
+
+    text: str
+    opinions: list[Opinion] = field(default_factory=list)
+    id: str | None = None
+    review: str | None = None
+    out_of_scope: bool = False
+
+
+@dataclass
+class Corpus:
+    sentences: list[Sentence]
+    dialect: Dialect = "2015"
+
+    def opinions(self) -> Iterator[tuple[int, Opinion]]:
+        """Each opinion, with the position of its sentence."""
+        for at, sentence in enumerate(self.sentences):
+            yield from ((at, opinion) for opinion in sentence.opinions)
+
+    def review_numbers(self) -> list[int]:
+        """A review number for each sentence. A sentence of no known review is its own."""
+        numbers: dict[str | int, int] = {}
+        keys = (at if s.review is None else s.review for at, s in enumerate(self.sentences))
+        return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+
+def make_opinion(
+    text: str,
+    target: str | None,
+    start: str | None,
+    end: str | None,
+    category: str | None,
+    polarity: str | None,
+) -> Opinion:
+    """An opinion from fields as written. Offsets that miss the target move to its nearest match."""
+    category, polarity = (category or "").strip() or None, (polarity or "").strip() or None
+    try:
+        first, last = int(start or 0), int(end or 0)
+    except ValueError:
+        raise InputError(f"the offsets {start!r} and {end!r} are not whole numbers") from None
+    if target == NULL_TARGET or not (target or last):
+        return Opinion(None, None, category, polarity)
+    if not (0 <= first < last <= len(text) and target in (None, "", text[first:last])):
+        if not target:
+            raise InputError(f"the offsets {first} and {last} lie outside the text")
+        for pattern in (rf"(?<!\w){re.escape(target)}(?!\w)", re.escape(target)):
+            if spans := [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]:
+                first, last = min(spans, key=lambda span: abs(span[0] - first))
+                break
+        else:
+            raise InputError(f"the target {target[:60]!r} is not in its text")
+    return Opinion(text[first:last], (first, last), category, polarity)
+
+
+class _Reader:
+    """Expat's handlers. They keep one sentence's fields at a time, and build no tree."""
+
+    def __init__(self) -> None:
+        self.corpus = Corpus([])
+        self._path: list[str] = []
+        self._review: str | None = None
+        self._sentence: Sentence | None = None
+        self._text: list[str] = []
+        self._opinions: list[dict[str, str]] = []
+
+    def doctype(self, name: str, system: str | None, public: str | None, has_subset: int) -> None:
+        if system or public or has_subset:
+            raise InputError("it has a DOCTYPE with definitions, which are never loaded")
+
+    def start(self, tag: str, fields: dict[str, str]) -> None:
+        if not self._path:
+            if tag not in _DIALECTS:
+                raise InputError(f"its root is <{tag[:60]}>, not <Reviews> or <sentences>")
+            self.corpus.dialect = _DIALECTS[tag]
+        self._path.append(tag)
+        if len(self._path) > MAX_NESTING:
+            raise InputError(f"it nests more than {MAX_NESTING} levels deep")
+        if tag == "Review":
+            self._review = fields.get("rid", f"review-{len(self.corpus.sentences)}")
+        elif tag == "sentence":
+            if self._sentence:
+                raise InputError("one <sentence> lies inside another")
+            is_out = fields.get("OutOfScope", "").upper() == "TRUE"
+            self._sentence = Sentence("", [], fields.get("id"), self._review, is_out)
+            self._text, self._opinions = [], []
+        elif tag in _OPINION_TAGS:
+            if not self._sentence:
+                raise InputError(
+                    "it has opinions on whole reviews; only those on sentences are read"
+                )
+            self._opinions.append(fields)
+
+    def characters(self, data: str) -> None:
+        if self._sentence and "text" in self._path:
+            self._text.append(data)
+
+    def end(self, tag: str) -> None:
+        self._path.pop()
+        if tag == "Review":
+            self._review = None
+        elif tag == "sentence" and (sentence := self._sentence):
+            sentence.text = "".join(self._text)
+            if len(sentence.text.encode()) > MAX_TEXT_BYTES:
+                raise InputError(f"a text is longer than {MAX_TEXT_BYTES:,} bytes")
+            for fields in self._opinions:
+                target = fields.get("target", fields.get("term"))
+                others = map(fields.get, ("from", "to", "category", "polarity"))
+                sentence.opinions.append(make_opinion(sentence.text, target, *others))
+            self.corpus.sentences.append(sentence)
+            self._sentence = None
+
+
+def read_semeval(path: str | os.PathLike[str]) -> Corpus:
+    """Read any dialect. No entity is expanded, and nothing outside the file is loaded."""
+    reader, parser = _Reader(), expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartDoctypeDeclHandler = reader.doctype
+    parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
+    parser.CharacterDataHandler = reader.characters
+    try:
+        # In one piece: fed in blocks, older Expats scan a huge attribute again for each block.
+        parser.Parse(Path(path).read_bytes(), True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
+    except (expat.ExpatError, ValueError, LookupError) as error:
+        problem = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
+        raise InputError(
+            f"{path} cannot be read as SemEval XML, at line {parser.CurrentLineNumber}: {problem}. "
+            "Correct the file, or give the data as a table."
+        ) from error
+    if not reader.corpus.sentences:
+        raise InputError(f"{path} has no <sentence> elements. Check that it is SemEval XML.")
+    return reader.corpus
+
+
+def _tag(name: str, fields: dict[str, object], end: str = "/>") -> str:
+    pairs = (
+        f" {key}={quoteattr(str(value))}" for key, value in fields.items() if value is not None
+    )
+    return f"<{name}{''.join(pairs)}{end}"
+
+
+def _opinion_lists(opinions: list[Opinion], dialect: Dialect, null: bool) -> dict[str, list[str]]:
+    lists: dict[str, list[str]] = {"aspectTerms": [], "aspectCategories": [], "Opinions": []}
+    for opinion in opinions:
+        start, end = opinion.span or ((0, 0) if null else (None, None))
+        labels: dict[str, object] = {"category": opinion.category, "polarity": opinion.polarity}
+        if dialect == "2015":
+            target = opinion.target or (NULL_TARGET if null else None)
+            fields = {"target": target, **labels, "from": start, "to": end}
+            lists["Opinions"].append(_tag("Opinion", fields))
+            continue
+        if opinion.span:
+            fields = {
+                "term": opinion.target,
+                "polarity": opinion.polarity,
+                "from": start,
+                "to": end,
+            }
+            lists["aspectTerms"].append(_tag("aspectTerm", fields))
+        if opinion.category:
+            lists["aspectCategories"].append(_tag("aspectCategory", labels))
+    return lists
+
+
+def _sentence_lines(sentence: Sentence, dialect: Dialect, null: bool) -> Iterator[tuple[int, str]]:
+    scope = "TRUE" if sentence.out_of_scope else None
+    yield 0, _tag("sentence", {"id": sentence.id, "OutOfScope": scope}, ">")
+    yield 1, "<text>" + escape(sentence.text, {"\r": "&#13;"}) + "</text>"
+    for name, tags in _opinion_lists(sentence.opinions, dialect, null).items():
+        if tags:
+            yield from [(1, f"<{name}>"), *((2, tag) for tag in tags), (1, f"</{name}>")]
+    yield 0, "</sentence>"
+
+
+def _lines(corpus: Corpus) -> Iterator[tuple[int, str]]:
+    """Each line, with its depth."""
+    null = any(opinion.span for _, opinion in corpus.opinions())  # 2015's laptops name no targets
+    is_paired = corpus.dialect == "2015"
+    yield 0, '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>'
+    if is_paired:
+        yield 0, "<Reviews>"
+    for review, sentences in groupby(corpus.sentences, lambda s: s.review if is_paired else None):
+        depth = is_paired + (review is not None)
+        if review is not None:
+            yield 1, _tag("Review", {"rid": review}, ">")
+        yield depth, "<sentences>"
+        for sentence in sentences:
+            for inner, line in _sentence_lines(sentence, corpus.dialect, null):
+                yield depth + 1 + inner, line
+        yield depth, "</sentences>"
+        if review is not None:
+            yield 1, "</Review>"
+    if is_paired:
+        yield 0, "</Reviews>"
+
+
+def write_semeval(path: str | os.PathLike[str], corpus: Corpus) -> None:
+    """Write the corpus's dialect. A character that XML forbids becomes a space, keeping offsets."""
+    with atomic_output(path) as stream:
+        for depth, line in _lines(corpus):
+            stream.write(f"{'    ' * depth}{_NOT_XML.sub(' ', line)}\n".encode())
