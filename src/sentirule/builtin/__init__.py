@@ -1,0 +1,1 @@
+"""The models that ship with the package, and loading of any model."""

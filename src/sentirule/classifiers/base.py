@@ -1,0 +1,92 @@
+"""What the text classifiers share: checks before fitting, and passing work on to `model_`."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sentirule.errors import InputError
+from sentirule.scoring.classes import Classes
+from sentirule.scoring.explanation import Explanation
+from sentirule.scoring.model import ScoringModel
+from sentirule.text.buffers import Column, Texts, as_column
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
+    """An estimator on raw texts whose `fit` leaves a light scoring model in `model_`."""
+
+    model_: ScoringModel
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _fitted(self) -> ScoringModel:
+        check_is_fitted(self, "model_")
+        return self.model_
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self._fitted().classes_
+
+    def predict(self, X: Texts) -> np.ndarray:
+        """The most probable class of each text."""
+        return self._fitted().predict(X)
+
+    def predict_proba(self, X: Texts) -> np.ndarray:
+        """Calibrated probabilities of shape (texts, classes), in the order of `classes_`."""
+        return self._fitted().predict_proba(X)
+
+    def predict_frame(self, X: Texts, explain: bool = False) -> "pl.DataFrame":
+        """The columns that `sentirule predict` writes."""
+        return self._fitted().predict_frame(X, explain)
+
+    def explain(self, text: str) -> Explanation:
+        """The evidence behind one text's scores."""
+        return self._fitted().explain(text)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, which `sentirule.load` opens."""
+        self._fitted().save(path)
+
+
+def training_rows(
+    X: Texts, y: Any, ordered: Sequence[Any] | None = None
+) -> tuple[Column, Classes, np.ndarray]:
+    """The texts, their classes and each text's class index, checked before any work."""
+    texts = as_column(X)
+    classes, indexes = Classes.encode(y, ordered)
+    if len(texts) != len(indexes):
+        raise InputError(f"There are {len(texts):,} texts but {len(indexes):,} labels.")
+    return texts, classes, indexes
+
+
+def row_weights(
+    classes: Classes, indexes: np.ndarray, class_weight: Any = None, sample_weight: Any = None
+) -> np.ndarray:
+    """Each row's weight, with a mean of 1 over the rows that count."""
+    weights = np.ones(len(indexes)) if sample_weight is None else np.asarray(sample_weight, float)
+    if weights.shape != indexes.shape:
+        raise InputError("sample_weight needs one number for each text.")
+    if isinstance(class_weight, dict):
+        labels = classes.labels.tolist()
+        if not set(class_weight) & set(labels):
+            raise InputError(f"class_weight names none of the labels, which are {labels}.")
+        weights = weights * np.array([class_weight.get(label, 1) for label in labels])[indexes]
+    elif class_weight == "balanced":
+        weights = weights / np.maximum(np.bincount(indexes, weights), 1e-300)[indexes]
+    elif class_weight is not None:
+        raise InputError('class_weight is None, "balanced" or a dict from label to weight.')
+    if not np.isfinite(weights).all() or (weights < 0).any():
+        raise InputError("Weights must be finite and not negative.")
+    if np.count_nonzero(np.bincount(indexes, weights)) < 2:
+        raise InputError("Training needs two classes or more with a weight above 0.")
+    return weights / weights[weights > 0].mean()

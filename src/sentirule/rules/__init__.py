@@ -1,0 +1,1 @@
+"""The rule engine: one table, one matcher, and the learning of weights."""

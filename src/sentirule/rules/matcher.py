@@ -1,0 +1,157 @@
+"""The one matcher, for words, phrases and sets of terms."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sentirule.rules import match_kernels
+from sentirule.rules.match_kernels import FULL, NO_TERM, NODE_COLUMNS, TERM
+from sentirule.rules.patterns import AND, Patterns
+from sentirule.text.tokens import Tokens, gather_ranges, join_offsets
+from sentirule.text.vocabulary import Vocabulary
+from sentirule.threads import map_threads
+
+_PIECE_TOKENS = 1 << 18
+_NO_PLACES = np.empty((0, 3), np.int32)
+
+
+@dataclass(slots=True)
+class Matches:
+    """Text `t` matches `patterns[offsets[t]:offsets[t + 1]]` (int32), each of them once.
+
+    `conceded` (bool) is true where a pattern occurs only before a "but" or after an "although".
+    """
+
+    patterns: np.ndarray
+    conceded: np.ndarray
+    offsets: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def rows(self) -> np.ndarray:
+        """The text that each match belongs to."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+
+    def take(self, rows: np.ndarray) -> "Matches":
+        picked, offsets = gather_ranges(self.offsets, rows)
+        return Matches(self.patterns[picked], self.conceded[picked], offsets)
+
+    @classmethod
+    def concatenate(cls, parts: "list[Matches]") -> "Matches":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            np.concatenate([part.patterns for part in parts]),
+            np.concatenate([part.conceded for part in parts]),
+            join_offsets([part.offsets for part in parts]),
+        )
+
+    def to_sparse(self, n_patterns: int) -> Any:
+        """A SciPy CSR array of ones, texts by patterns."""
+        from scipy.sparse import csr_array
+
+        ones = np.ones(len(self.patterns), np.float32)
+        offsets = self.offsets.astype(np.int32) if len(ones) < 2**31 else self.offsets
+        return csr_array((ones, self.patterns.copy(), offsets), (len(self), n_patterns))
+
+
+class Matcher:
+    """Finds patterns in tokens that use `vocabulary`. It is safe to share between threads.
+
+    A phrase stays within a sentence; the terms of a set may be anywhere in the text. If a word or
+    phrase is listed twice, only the first is reported: `representatives` says which that is.
+    """
+
+    def __init__(self, patterns: Patterns, vocabulary: Vocabulary) -> None:
+        self.n_patterns = len(patterns)
+        ids = vocabulary.ids(patterns.words)
+        # Words that the vocabulary lacks get ids past its end, which no token has.
+        absent = np.flatnonzero(ids[1:] == 0) + 1
+        ids[absent] = len(vocabulary) + np.arange(len(absent))
+        codes = patterns.recoded(ids)
+
+        joints = np.flatnonzero(patterns.codes == AND)
+        owners = np.searchsorted(patterns.offsets, joints, side="right") - 1
+        spans = np.column_stack([patterns.offsets[:-1], patterns.offsets[1:]])
+        if len(joints):
+            starts = np.sort(np.concatenate([spans[:, 0], joints + 1]))
+            spans = np.column_stack([starts, np.sort(np.concatenate([spans[:, 1], joints]))])
+        if (spans[:, 0] >= spans[:, 1]).any():
+            raise ValueError("a rule has an empty term")
+        roots = 2 * (len(vocabulary) + len(absent))
+        edges = len(codes) - len(joints) - len(spans)
+        nodes = np.zeros((roots + (2 << edges.bit_length()), len(NODE_COLUMNS)), np.int32)
+        nodes[:, TERM] = NO_TERM
+        ends = np.empty(len(spans), np.int64)
+        match_kernels.insert_terms(nodes, roots, codes, spans, ends)
+
+        sizes = np.bincount(owners, minlength=len(patterns)) + 1
+        in_set = np.repeat(sizes > 1, sizes)
+        singles = np.flatnonzero(sizes == 1)
+        nodes[ends[~in_set][::-1], TERM] = singles[::-1]
+        unnumbered = np.unique(ends[in_set][nodes[ends[in_set], TERM] == NO_TERM])
+        nodes[unnumbered, TERM] = len(patterns) + np.arange(len(unnumbered))
+        self._n_terms = len(patterns) + len(unnumbered)
+        self._terms, self._term_offsets = nodes[ends, TERM], np.append(0, sizes.cumsum())
+        self.representatives = np.arange(len(patterns))
+        self.representatives[singles] = self._terms[~in_set]
+        self._trie = nodes, roots, len(patterns)
+        self._sets = self._index_sets(np.flatnonzero(sizes > 1))
+        self._spare_marks: list[np.ndarray] = []
+
+    def _index_sets(self, sets: np.ndarray) -> tuple[np.ndarray, ...]:
+        """File each set under its least used member, which is likely the rarest in text too."""
+        picked, offsets = gather_ranges(self._term_offsets, sets)
+        members = self._terms[picked].astype(np.int64)
+        ranked = np.bincount(members)[members] * self._n_terms + members
+        anchors = np.minimum.reduceat(ranked, offsets[:-1]) % max(self._n_terms, 1)
+        sets = sets[np.argsort(anchors, kind="stable")]
+        picked, offsets = gather_ranges(self._term_offsets, sets)
+        anchored = np.append(0, np.bincount(anchors, minlength=self._n_terms).cumsum())
+        return anchored, sets, offsets, self._terms[picked]
+
+    def terms_of(self, pattern: int) -> np.ndarray:
+        """The terms of a pattern, numbered as in `locate`."""
+        return self._terms[self._term_offsets[pattern] : self._term_offsets[pattern + 1]]
+
+    def match(self, tokens: Tokens) -> Matches:
+        """The distinct patterns of each text, on all threads."""
+        offsets = tokens.offsets
+        if len(tokens.words) <= _PIECE_TOKENS:
+            return self._match(tokens, offsets, locate=False)[0]
+        cuts = [0, *(np.flatnonzero(np.diff(offsets[:-1] // _PIECE_TOKENS)) + 1), len(tokens)]
+        pieces = [offsets[start : stop + 1] for start, stop in pairwise(cuts)]
+        return Matches.concatenate(map_threads(lambda p: self._match(tokens, p, False)[0], pieces))
+
+    def locate(self, tokens: Tokens) -> tuple[Matches, np.ndarray]:
+        """The matches, and a row (term, first token, last token) for every occurrence of a term.
+
+        A pattern of one term shares its number. For the terms of a set, see `terms_of`.
+        """
+        return self._match(tokens, tokens.offsets, locate=True)
+
+    def _match(
+        self, tokens: Tokens, offsets: np.ndarray, locate: bool
+    ) -> tuple[Matches, np.ndarray]:
+        try:
+            seen = self._spare_marks.pop()
+        except IndexError:
+            seen = np.zeros(self._n_terms, np.uint8)
+        capacity = 3 * (offsets.item(-1) - offsets.item(0)) + 8
+        found_offsets = np.empty(len(offsets), np.int64)
+        while True:
+            found, conceded = np.empty(capacity, np.int32), np.empty(capacity, np.bool_)
+            places = np.empty((capacity, 3), np.int32) if locate else _NO_PLACES
+            output = found, conceded, found_offsets
+            n_places = match_kernels.match(
+                tokens.words, tokens.flags, offsets, self._trie, self._sets, seen, output, places
+            )
+            if n_places != FULL:
+                break
+            capacity *= 4
+        self._spare_marks.append(seen)
+        count = found_offsets.item(-1)
+        return Matches(found[:count], conceded[:count], found_offsets), places[:n_places]

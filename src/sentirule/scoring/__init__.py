@@ -1,0 +1,1 @@
+"""What every scoring model shares: its interface, calibration and explanations."""

@@ -1,0 +1,69 @@
+"""From a model's raw outputs to class scores whose softmax can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sentirule.scoring.classes import Classes
+from sentirule.scoring.model import softmax
+
+_MOST_ROWS = 50_000  # more would not move a handful of parameters
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Class scores are `raw @ slopes + intercepts`, so they can be folded into linear weights."""
+
+    slopes: np.ndarray  # (outputs, classes)
+    intercepts: np.ndarray  # (classes,)
+
+    def apply(self, raw: np.ndarray) -> np.ndarray:
+        return raw @ self.slopes + self.intercepts
+
+
+def calibrate(
+    raw: np.ndarray, y: np.ndarray, classes: Classes, weights: np.ndarray | None = None
+) -> Calibration:
+    """Fit on held-out outputs of shape (rows, 1) or (rows, classes), and class indexes `y`.
+
+    One output is a latent value that rises along the classes' order (or from the first of two
+    classes to the second). Several share one temperature. Slopes keep their sign whatever the
+    sample, so a model never contradicts its own weights.
+    """
+    from scipy.optimize import minimize
+
+    step = -(-len(y) // _MOST_ROWS)
+    weights = np.ones(len(y)) if weights is None else weights
+    raw, y, weights = raw[::step].astype(np.float64), y[::step], weights[::step]
+    weights = weights / weights.mean()
+    n_classes = len(classes)
+    if raw.shape[1] == 1:
+        ranks = np.argsort(classes.order or range(n_classes))
+        # One positive step of slope between each pair of neighbouring classes.
+        basis = (ranks > np.arange(n_classes - 1)[:, None])[:, None, :].astype(np.float64)
+    else:
+        basis = np.eye(n_classes)[None]
+    basis = basis - basis.mean(axis=2, keepdims=True)
+    centre = np.average(raw, axis=0, weights=weights)
+    spread = np.sqrt(np.average((raw - centre) ** 2, axis=0, weights=weights).mean()) or 1.0
+    standard = (raw - centre) / spread
+    # As in Platt's method, a little of each label is doubted, so a clean split stays finite.
+    doubt = 1 / (len(y) + n_classes)
+    targets = np.eye(n_classes)[y] * (1 - doubt * n_classes) + doubt
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, intercepts = parameters[: len(basis)], parameters[len(basis) :]
+        probabilities = softmax(standard @ np.tensordot(np.exp(logs), basis, 1) + intercepts)
+        errors = (probabilities - targets) * weights[:, None]
+        uneven = logs - logs.mean()
+        value = -weights @ (targets * np.log(probabilities + 1e-300)).sum(axis=1)
+        value += 2 * uneven @ uneven + 0.05 * logs @ logs
+        slope_gradient = np.tensordot(basis, standard.T @ errors, 2) * np.exp(logs)
+        gradient = np.append(slope_gradient + 4 * uneven + 0.1 * logs, errors.sum(axis=0))
+        return value / len(y), gradient / len(y)
+
+    bounds = [(-6, 4)] * len(basis) + [(None, None)] * n_classes
+    found = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    slopes = np.tensordot(np.exp(found[: len(basis)]), basis, 1) / spread
+    intercepts = found[len(basis) :] - centre @ slopes
+    return Calibration(slopes, intercepts - intercepts.mean())

@@ -1,0 +1,114 @@
+"""A model's labels: their values, their order, and what they mean where that is plain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sentirule.errors import InputError
+from sentirule.io.limits import MAX_CLASSES
+from sentirule.io.model_file import Parts, require
+
+_POLARITIES = {
+    name: polarity
+    for polarity, names in {
+        -2: ("very negative", "muy negativo", "muy negativa"),
+        -1: ("negative", "neg", "negativo", "negativa", "bad", "malo"),
+        0: ("neutral", "neu", "neutro", "neutra"),
+        1: ("positive", "pos", "positivo", "positiva", "good", "bueno"),
+        2: ("very positive", "muy positivo", "muy positiva"),
+    }.items()
+    for name in names
+}
+
+
+@dataclass(frozen=True)
+class Classes:
+    """`labels` are sorted, as scikit-learn expects. `order` indexes them from low to high."""
+
+    labels: np.ndarray
+    order: tuple[int, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @classmethod
+    def encode(cls, y: Any, ordered: Sequence[Any] | None = None) -> tuple["Classes", np.ndarray]:
+        """The classes of some labels, and each label's index among them."""
+        labels, indexes = np.unique(_as_labels(y), return_inverse=True)
+        if len(labels) < 2:
+            found = f"only one class, {labels.tolist()[0]!r}" if len(labels) else "no rows"
+            raise InputError(f"Training needs two classes or more, and got {found}.")
+        _check_class_count(len(labels))
+        return cls(labels, _order(labels.tolist(), ordered)), indexes
+
+    @cached_property
+    def polarities(self) -> list[int | None]:
+        """From -2 to 2 for each label that names a sentiment, such as "Negative"."""
+        names = (str(label).strip().lower().replace("_", " ") for label in self.labels)
+        return [_POLARITIES.get(name) for name in names]
+
+    @cached_property
+    def neutral(self) -> int | None:
+        return self.polarities.index(0) if 0 in self.polarities else None
+
+    @cached_property
+    def poles(self) -> tuple[int, int] | None:
+        """The lowest and the highest class, if the classes lie on a scale."""
+        if -1 in self.polarities and 1 in self.polarities:
+            return self.polarities.index(-1), self.polarities.index(1)
+        if self.order:
+            return self.order[0], self.order[-1]
+        return (0, 1) if len(self) == 2 else None
+
+    def to_parts(self) -> Parts:
+        return Parts({"labels": self.labels.tolist(), "order": self.order})
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "Classes":
+        labels, order = np.array(parts.settings["labels"]), parts.settings["order"]
+        require(labels.ndim == 1 and 2 <= len(set(labels)) == len(labels), "its classes are wrong")
+        require(not order or sorted(order) == list(range(len(labels))), "its order is wrong")
+        return cls(labels, tuple(order) if order else None)
+
+
+def _as_labels(y: Any) -> np.ndarray:
+    # As objects, since NumPy would turn a list of strings and NaN into strings.
+    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise InputError("Expected a list or column with one label for each text.")
+    if labels.dtype.kind in "Of":
+        values = labels.tolist()
+        distinct = set(values)
+        if any(v is None or type(v).__name__ == "NAType" or v != v for v in distinct):
+            raise InputError("Some labels are missing. Drop those rows, or fill them in.")
+        if len({isinstance(value, str) for value in distinct}) > 1:
+            raise InputError("The labels mix text and numbers. Use one kind.")
+        _check_class_count(len(distinct))
+        labels = np.array(values)
+    return labels
+
+
+def _check_class_count(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise InputError(
+            f"The labels have {count:,} different values; the limit is {MAX_CLASSES}. "
+            "Are they ids or texts?"
+        )
+
+
+def _order(labels: list[Any], ordered: Sequence[Any] | None) -> tuple[int, ...] | None:
+    if ordered is None:
+        return None
+    if isinstance(ordered, bool | str):
+        raise InputError(
+            'ordered lists the labels from low to high, as in ["bad", "fair", "good"].'
+        )
+    listed = list(dict.fromkeys(ordered))
+    if missing := [label for label in labels if label not in listed]:
+        raise InputError(f"ordered does not list these labels: {missing}.")
+    return tuple(labels.index(label) for label in listed if label in labels)

@@ -1,0 +1,31 @@
+"""Verdicts as the columns that `predict` writes."""
+
+import pyarrow as pa
+
+from sentirule.io.arrays import from_numpy, string_array
+from sentirule.scoring.model import STATUSES, ScoringModel, Verdicts, softmax
+
+
+def verdict_columns(
+    model: ScoringModel, verdicts: Verdicts, reasons: list[str] | None
+) -> dict[str, pa.Array]:
+    """A row that the model does not answer has only a status."""
+    answered = model.answered(verdicts.status)
+    probabilities = softmax(verdicts.scores)
+    best = from_numpy(verdicts.scores.argmax(axis=1), answered)
+    labels = model.classes_
+    labels = string_array(labels.tolist()) if labels.dtype.kind == "U" else from_numpy(labels)
+    columns = {
+        "predicted": labels.take(best),
+        "confidence": from_numpy(probabilities.max(axis=1), answered),
+        **{
+            f"p_{label}": from_numpy(probabilities[:, column], answered)
+            for column, label in enumerate(model.classes_.tolist())
+        },
+        "mixed": from_numpy(verdicts.mixed, answered),
+        "status": string_array(STATUSES).take(from_numpy(verdicts.status)),
+    }
+    if reasons is not None:
+        shown = zip(reasons, answered.tolist(), strict=True)
+        columns["evidence"] = string_array([line if ok else None for line, ok in shown])
+    return columns

@@ -1,0 +1,139 @@
+"""The interface of a light model: it scores, explains and saves, with NumPy alone."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from sentirule.errors import InputError
+from sentirule.io.model_file import Parts, write_model
+from sentirule.scoring.classes import Classes
+from sentirule.scoring.explanation import Evidence, Explanation
+from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, split
+from sentirule.text.scanner import PIECE_SIZE
+from sentirule.threads import map_threads
+
+if TYPE_CHECKING:
+    import polars as pl
+    import pyarrow as pa
+
+STATUSES = ("ok", "empty", "no-evidence", "other-language")
+OK, EMPTY, NO_EVIDENCE, OTHER_LANGUAGE = range(len(STATUSES))
+TOP_REASONS = 5
+
+
+@dataclass(slots=True)
+class Verdicts:
+    """For each text: class `scores` (float64), a `status` (uint8) and whether it is `mixed`."""
+
+    scores: np.ndarray
+    status: np.ndarray
+    mixed: np.ndarray
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+class ScoringModel(ABC):
+    """Texts may be a list, a NumPy array, or a pandas, Polars or Arrow column."""
+
+    kind: ClassVar[str]
+    classes: Classes
+
+    @abstractmethod
+    def judge_piece(self, piece: Column) -> Verdicts:
+        """Score a few texts on the calling thread."""
+
+    @abstractmethod
+    def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:
+        """The baseline scores for a text, and what is added to them."""
+
+    @abstractmethod
+    def to_parts(self) -> Parts: ...
+
+    @classmethod
+    @abstractmethod
+    def from_parts(cls, parts: Parts) -> Self: ...
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.classes.labels
+
+    def judge(self, texts: Texts) -> Verdicts:
+        """Score texts on all threads."""
+        pieces = split(as_column(texts), PIECE_SIZE)
+        if len(pieces) == 1:
+            return self.judge_piece(pieces[0])
+        parts = map_threads(self.judge_piece, pieces)
+        return Verdicts(
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.status for part in parts]),
+            np.concatenate([part.mixed for part in parts]),
+        )
+
+    def predict(self, texts: Texts) -> np.ndarray:
+        """The most probable class of each text, whatever its status."""
+        return self.classes.labels[self.judge(texts).scores.argmax(1)]
+
+    def predict_proba(self, texts: Texts) -> np.ndarray:
+        """Probabilities of shape (texts, classes), in the order of `classes_`."""
+        return softmax(self.judge(texts).scores)
+
+    def answered(self, status: np.ndarray) -> np.ndarray:
+        """Which rows get a prediction: those that are ok, and neutral ones for want of evidence."""
+        return (status == OK) | ((status == NO_EVIDENCE) & (self.classes.neutral is not None))
+
+    def predict_columns(self, texts: Texts, explain: bool = False) -> "dict[str, pa.Array]":
+        """The columns of `predict_frame`, as Arrow arrays."""
+        from sentirule.scoring.columns import verdict_columns
+
+        column = as_column(texts)
+        verdicts = self.judge(column)
+        reasons = self.reasons(column, verdicts.scores) if explain else None
+        return verdict_columns(self, verdicts, reasons)
+
+    def predict_frame(self, texts: Texts, explain: bool = False) -> "pl.DataFrame":
+        """`predicted`, `confidence`, `p_<class>`, `mixed`, `status` and, if asked, `evidence`."""
+        import polars as pl
+
+        return pl.DataFrame(self.predict_columns(texts, explain))
+
+    def explain(self, text: str) -> Explanation:
+        """The rules behind a text's scores, strongest first."""
+        if not isinstance(text, str | None):
+            raise InputError(f"explain takes one text, not a {type(text).__name__}.")
+        text = as_text(text)
+        baseline, evidence = self.find_evidence(text)
+        verdicts = self.judge_piece([text])
+        labels = self.classes.labels.tolist()
+        return Explanation(
+            text,
+            labels[verdicts.scores.argmax()],
+            dict(zip(labels, verdicts.scores[0].tolist(), strict=True)),
+            dict(zip(labels, baseline.tolist(), strict=True)),
+            evidence,
+            STATUSES[verdicts.status[0]],
+        )
+
+    def reasons(self, column: Column, scores: np.ndarray) -> list[str]:
+        """Each text's strongest rules in one line, with their margins as `explain` shows them."""
+        explanations = map(self.explain, as_strings(column))
+        return [
+            "; ".join(
+                f"{evidence.rule} ({margin:+.2f})"
+                for evidence, margin in zip(why.evidence[:TOP_REASONS], why.margins(), strict=False)
+            )
+            for why in explanations
+        ]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, which `sentirule.load` opens."""
+        write_model(path, self.kind, self.to_parts())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Workers get the weights alone, and build their own lookup tables.
+        return type(self).from_parts, (self.to_parts(),)

@@ -1,0 +1,102 @@
+"""Texts from any container, as runs of UTF-8 that the scanner can read."""
+
+import sys
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from sentirule.errors import InputError
+from sentirule.io.limits import MAX_TEXT_BYTES
+
+Texts = Any  # a list, a NumPy array, or a pandas, Polars or Arrow column of strings
+Column = Any  # a list or an Arrow string array
+
+
+def as_column(texts: Texts) -> Column:
+    """A list or an Arrow array of the texts, without copying Arrow or Polars buffers."""
+    if type(texts) is list:
+        return texts
+    if isinstance(texts, str | bytes | dict) or not isinstance(texts, Iterable):
+        raise InputError(f"Expected a list or column of texts, not one {type(texts).__name__}.")
+    if len(shape := getattr(texts, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise InputError(f"Expected one column of texts, not a table of shape {shape}.")
+        return np.asarray(texts, dtype=object)[:, 0].tolist()
+    if arrow := sys.modules.get("pyarrow"):
+        if hasattr(texts, "to_arrow"):
+            texts = texts.to_arrow()
+        elif hasattr(getattr(texts, "array", None), "__arrow_array__"):
+            texts = arrow.array(texts.array)
+        if isinstance(texts, arrow.Array | arrow.ChunkedArray):
+            if not any(is_text(texts.type) for is_text in _arrow_text_types(arrow)):
+                return texts.to_pylist()
+            texts = texts.cast(arrow.large_string())
+            if isinstance(texts, arrow.ChunkedArray):
+                texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+            return texts.fill_null("") if texts.null_count else texts
+    return texts.tolist() if hasattr(texts, "tolist") else list(texts)
+
+
+def _arrow_text_types(arrow: Any) -> tuple[Any, ...]:
+    return arrow.types.is_string, arrow.types.is_large_string, arrow.types.is_string_view
+
+
+def as_text(value: Any) -> str:
+    """One cell as a string. A missing value is empty, and a number is a review such as "10"."""
+    if isinstance(value, str):
+        return value
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, int | float | np.number):
+        return "" if value != value else str(value)
+    raise InputError(f"Expected each text to be a string, but one is a {type(value).__name__}.")
+
+
+def as_strings(texts: Texts) -> list[str]:
+    """The texts as Python strings, for work that needs them one by one."""
+    column = as_column(texts)
+    return [as_text(text) for text in column] if type(column) is list else column.to_pylist()
+
+
+def split(column: Column, size: int) -> list[Column]:
+    """Consecutive slices of about `size` characters each; always at least one."""
+    if len(column) < 2:
+        return [column]
+    if type(column) is list:
+        try:
+            ends = np.fromiter(map(len, column), np.int64, len(column)).cumsum()
+        except TypeError:
+            return split(as_strings(column), size)
+    else:
+        ends = _arrow_offsets(column)[1:]
+    cuts = np.flatnonzero(np.diff((ends - ends[0]) // size)) + 1
+    return [column[a:b] for a, b in pairwise([0, *cuts.tolist(), len(column)])]
+
+
+def _arrow_offsets(column: Column) -> np.ndarray:
+    return np.frombuffer(column.buffers()[1], np.int64, len(column) + 1, 8 * column.offset)
+
+
+def utf8(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """The column's bytes (read-only), and the offset of each text in them plus the end."""
+    if type(column) is list:
+        try:
+            encoded = list(map(str.encode, column))
+        except (TypeError, UnicodeEncodeError):
+            encoded = [as_text(text).encode(errors="surrogatepass") for text in column]
+        data = np.frombuffer(b"".join(encoded), np.uint8)
+        bounds = np.array([0, *accumulate(map(len, encoded))], np.int64)
+    elif len(column):
+        bounds = _arrow_offsets(column)
+        data = np.frombuffer(column.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
+        data.flags.writeable = False
+        bounds = bounds - bounds[0]
+    else:
+        return utf8([])
+    if len(data) > MAX_TEXT_BYTES and (longest := np.diff(bounds).max()) > MAX_TEXT_BYTES:
+        raise InputError(
+            f"A text has {longest:,} bytes; the limit is {MAX_TEXT_BYTES:,}. Split it."
+        )
+    return data, bounds

@@ -1,0 +1,16 @@
+"""Bits that describe a token, and the roles that a language gives to words."""
+
+NEGATED = 1
+CLAUSE_START = 2
+SENTENCE_START = 4  # a sentence's first token has CLAUSE_START too
+CONCEDED = 8  # before a "but" in its sentence, or in an "although" clause
+CAPITALISED = 16
+SYMBOL = 32  # an emoji, an emoticon, "!" or "?"
+NON_LATIN = 64
+
+NEGATOR = 1  # opens a negation scope
+ADVERSATIVE = 2  # starts a clause, and concedes what came before it
+CONCESSIVE = 4  # starts a clause that is conceded
+CONNECTIVE = 8  # starts a clause
+SCOPE_END = 16  # ends a negation scope, but not the clause
+ABBREVIATION = 32  # a full stop after it ends nothing

@@ -1,0 +1,480 @@
+"""The compiled scanner, and the exact word table that it looks words up in.
+
+A word table is (slots, keys, pool, ends, size). Word `w` is `pool[ends[w]:ends[w + 1]]`, and its
+key is its first 15 bytes and its length. Longer words are compared in full, so hashes only
+choose where to look. Word 0 is the empty word, and stands for any unknown one.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import int64, uint64
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.extending import intrinsic
+from numpy import ndarray
+
+from sentirule.compiled import kernel
+from sentirule.text import characters as ch
+from sentirule.text import flags as fl
+
+MAX_WORD = 64  # code points; the rest of a longer word is left out of its term
+SCRATCH_BYTES = 4 * MAX_WORD + 16
+MAX_GAP = 5  # words that "..." may stand for in a rewrite
+FULL = -1  # the word table or the output needs more room
+GRAMMAR_COLUMNS = ROLES, FIRST_REWRITE, LAST_REWRITE = range(3)
+REWRITE_WIDTH = 8
+HEAD_LENGTH, BODY_LENGTH, HAS_GAP, HEAD, BODY = 0, 1, 2, 3, 3 + REWRITE_WIDTH
+
+_NEW_SENTENCE = fl.SENTENCE_START | fl.CLAUSE_START
+_ZERO_WIDTH_JOINER = 0x200D
+_EACH_BYTE = 0x0101010101010101
+_LOWER, _LOW_BITS, _HIGH_BIT, _FROM_A, _PAST_Z = (
+    np.uint64(byte * _EACH_BYTE) for byte in (0x20, 0x7F, 0x80, 0x80 - ord("a"), 0x7F - ord("z"))
+)
+_MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_BLOCK_TAGS = np.array([int.from_bytes(tag, "big") for tag in (b"br", b"p", b"li", b"div", b"tr")])
+
+Table = tuple[ndarray, ndarray, ndarray, ndarray, ndarray]
+
+
+@intrinsic
+def _eight_bytes(_: Any, array: Any, index: Any) -> Any:
+    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(64).as_pointer())
+        return builder.load(address, align=1)
+
+    return uint64(array, int64), load
+
+
+@kernel(allocates=False, forceinline=True)
+def _leading_letters(eight: Any) -> Any:
+    lowered = (eight | _LOWER) & _LOW_BITS
+    others = ~((lowered + _FROM_A) & ~(lowered + _PAST_Z) & ~eight) & _HIGH_BIT
+    return int64(trailing_zeros(others)) >> 3
+
+
+@kernel(allocates=False, forceinline=True)
+def _key(low: Any, high: Any, length: int) -> Any:
+    high = high & _FIRST_BYTES[min(max(length - 8, 0), 7)] | uint64(min(length, 255)) << uint64(56)
+    return low & _FIRST_BYTES[min(length, 8)], high
+
+
+@kernel(allocates=False, forceinline=True)
+def _first_slot(slots: ndarray, low: Any, high: Any) -> Any:
+    mixed = (low ^ high * _MIX_HIGH) * _MIX_LOW
+    return int64(mixed >> leading_zeros(uint64(len(slots) - 1)))
+
+
+@kernel(allocates=False)
+def _find(table: Table, spelling: ndarray, length: int, add: bool) -> int:
+    """The id of a spelling: 0 if it is absent, unless `add`."""
+    slots, keys, pool, ends, size = table
+    low, high = _key(_eight_bytes(spelling, 0), _eight_bytes(spelling, 8), length)
+    tail = uint64(0)
+    for at in range(15, length):
+        tail = (tail + uint64(spelling[at])) * _MIX_LOW
+    slot = _first_slot(slots, low ^ tail, high)
+    while slots[slot]:
+        word = slots[slot]
+        if keys[word, 0] == low and keys[word, 1] == high and ends[word + 1] - ends[word] == length:
+            at = 15
+            while at < length and pool[ends[word] + at] == spelling[at]:
+                at += 1
+            if at >= length:
+                return word
+        slot = (slot + 1) & (len(slots) - 1)
+    if not add:
+        return 0
+    word = size[0]
+    if word == len(keys) or ends[word] + length > len(pool):
+        return FULL
+    for at in range(length):
+        pool[ends[word] + at] = spelling[at]
+    slots[slot], keys[word, 0], keys[word, 1], ends[word + 1] = word, low, high, ends[word] + length
+    size[0] += 1
+    return word
+
+
+@kernel(allocates=False)
+def find_words(
+    table: Table, pool: ndarray, ends: ndarray, add: bool, spelling: ndarray, ids: ndarray
+) -> None:
+    """Look up, or add, each word of a pool. The table and `spelling` must have room."""
+    for word in range(len(ids)):
+        length = ends[word + 1] - ends[word]
+        for at in range(length):
+            spelling[at] = pool[ends[word] + at]
+        ids[word] = _find(table, spelling, length, add) if length else 0
+
+
+@kernel(allocates=False)
+def _read_entity(data: ndarray, at: int, end: int, entities: ndarray) -> tuple[int, int]:
+    name, number, base = 0, 0, 10
+    for stop in range(at + 1, min(at + 10, end)):
+        byte = int64(data[stop])
+        if byte == 59:  # ;
+            if data[at + 1] == 35:  # #
+                return number, stop + 1
+            for row in range(len(entities)):
+                if entities[row, 0] == name:
+                    return entities[row, 1], stop + 1
+            break
+        name = (name & 0x7FFFFFFFFFFFFF) << 8 | byte
+        if 48 <= byte <= 57 or (base == 16 and 97 <= byte | 32 <= 102):
+            number = number * base + (byte & 15) + 9 * (byte >> 6)
+        elif stop == at + 2 and byte | 32 == 120:  # x
+            base = 16
+        elif stop > at + 1 and data[at + 1] == 35:
+            break
+    return 38, at + 1
+
+
+@kernel(allocates=False)
+def _read(data: ndarray, at: int, end: int, characters: ndarray, entities: ndarray) -> Any:
+    """The code point at `at`, its packed properties, and where the next one starts."""
+    if at >= end:
+        return 0, 0, end
+    point, after = int64(data[at]), at + 1
+    if point == 38:  # &
+        point, after = _read_entity(data, at, end, entities)
+    elif point >= 0x80:
+        more = 1 + (point >= 0xE0) + (point >= 0xF0)
+        point &= 0x3F >> more
+        after = min(after + more, end)
+        for following in range(at + 1, after):
+            point = point << 6 | int64(data[following]) & 0x3F
+    if point < ch.TABLE_SIZE:
+        return point, int64(characters[point]), after
+    if point < 0x40000:
+        return point, ch.SOLO, after
+    return point, ch.IGNORED if point >> 12 == 0xE0 else ch.SEPARATOR, after
+
+
+@kernel(allocates=False)
+def _skip_tag(data: ndarray, at: int, end: int) -> tuple[int, int]:
+    """Where the HTML tag at `at` ends (`at` if it is prose), and the break that it makes."""
+    stop = first = at + 1 + (at + 1 < end and data[at + 1] == 47)  # /
+    name = 0
+    while stop < end and (97 <= data[stop] | 32 <= 122 or (stop > first and 48 < data[stop] < 55)):
+        name = (name & 0xFFFFFFFF) << 8 | int64(data[stop]) | 32
+        stop += 1
+    has_words = has_attribute = False
+    while stop < end and data[stop] != 60 and data[stop] != 62:  # < >
+        has_attribute |= data[stop] == 61  # =
+        has_words |= data[stop] > 32 and data[stop] != 47
+        stop += 1
+    if name == 0 or stop == end or data[stop] == 60 or (has_words and not has_attribute):
+        return at, 0
+    for block in range(len(_BLOCK_TAGS)):
+        if name == _BLOCK_TAGS[block]:
+            return stop + 1, _NEW_SENTENCE
+    return stop + 1, 0
+
+
+@kernel(allocates=False)
+def _emoticon(data: ndarray, at: int, end: int, characters: ndarray) -> tuple[int, int]:
+    """The emoji that the emoticon at `at` stands for (0 if there is none), and its end."""
+    eyes = data[at]
+    stop = at + 1 + (eyes != 60 and at + 2 < end and (data[at + 1] == 45 or data[at + 1] == 39))
+    if stop >= end:
+        return 0, at
+    mouth = data[stop]
+    if stop + 1 < end and data[stop + 1] < 128:
+        following = characters[data[stop + 1]] & ch.KIND_MASK
+        if ch.LETTER <= following <= ch.DIGIT or data[stop + 1] == 36:  # as in "price:($5)"
+            return 0, at
+    if eyes == 60:  # <3, but not "<3 days"
+        return (
+            0x2764 if mouth == 51 and (stop + 2 >= end or data[stop + 1] != 32) else 0
+        ), stop + 1
+    if mouth == 41 or (mouth == 68 and eyes == 58):  # ) D
+        return 0x1F642, stop + 1
+    return (0x1F641 if mouth == 40 and eyes != 59 else 0), stop + 1  # (
+
+
+@kernel(allocates=False)
+def _append(
+    points: ndarray, count: int, point: int, packed: int, characters: ndarray, strip: bool
+) -> int:
+    """Add a character's folded form to a word, keeping its marks in canonical order."""
+    length = packed >> ch.FOLD_LENGTH_SHIFT & 7
+    for part in range(max(length, 1)):
+        if length:
+            point = characters[ch.TABLE_SIZE + (packed >> ch.FOLD_START_SHIFT) + part]
+        if count == MAX_WORD or (strip and 0x300 <= point < 0x370):
+            continue
+        place = count
+        if 0x300 <= point < ch.TABLE_SIZE:
+            rank = characters[point] >> ch.COMBINING_SHIFT & 255
+            while rank and place and points[place - 1] < ch.TABLE_SIZE:
+                if characters[points[place - 1]] >> ch.COMBINING_SHIFT & 255 <= rank:
+                    break
+                points[place] = points[place - 1]
+                place -= 1
+        # A third letter in a row is kept as a sign that the word is stretched; more are dropped.
+        if 97 <= point <= 122 and count > 2 and points[count - 1] == point:  # noqa: SIM102
+            if points[count - 2] == point and points[count - 3] == point:
+                continue
+        points[place] = point
+        count += 1
+    return count
+
+
+@kernel(allocates=False)
+def _spell(points: ndarray, count: int, singles: int, spelling: ndarray) -> tuple[int, int]:
+    """Write a word as UTF-8. Stretched letters become two, or one if their bit is in `singles`."""
+    length = stretches = at = 0
+    while at < count:
+        point = int64(points[at])
+        if 97 <= point <= 122 and at + 2 < count and points[at + 1] == point == points[at + 2]:
+            if not singles >> stretches & 1:
+                spelling[length] = point
+                length += 1
+            stretches += 1
+            at += 2
+        more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000)
+        spelling[length] = (0xFF80 >> more | point >> 6 * more) & 0xFF if more else point
+        for byte in range(1, more + 1):
+            spelling[length + byte] = 0x80 | point >> 6 * (more - byte) & 0x3F
+        length += more + 1
+        at += 1
+    return length, stretches
+
+
+@kernel(allocates=False)
+def _read_token(
+    data: ndarray,
+    at: int,
+    end: int,
+    characters: ndarray,
+    entities: ndarray,
+    strip: bool,
+    points: ndarray,
+) -> tuple[int, int, int, int]:
+    """Read one token into `points`, or one separator.
+
+    Returns its code points' count, its end, its flags, and the flags of the token after it.
+    """
+    point, packed, stop = _read(data, at, end, characters, entities)
+    kind = packed & ch.KIND_MASK
+    if data[at] == 60:  # <
+        tag_end, pause = _skip_tag(data, at, end)
+        if tag_end > at:
+            return 0, tag_end, 0, pause
+    if 58 <= data[at] <= 61:  # : ; < =
+        emoji, emoticon_end = _emoticon(data, at, end, characters)
+        if emoji:
+            points[0] = emoji
+            return 1, emoticon_end, fl.SYMBOL, fl.CLAUSE_START
+    if kind == ch.STOP:
+        return 0, stop, 0, _NEW_SENTENCE
+    if kind == ch.PAUSE or (point == 45 and stop < end and (data[stop] == 45 or data[stop] == 32)):
+        return 0, stop, 0, fl.CLAUSE_START
+    if kind == ch.SEPARATOR or ch.MARK <= kind <= ch.IGNORED:
+        return 0, stop, 0, 0
+    count = _append(points, 0, point, packed, characters, strip)
+    flags = fl.SYMBOL if kind >= ch.EMOJI else fl.CAPITALISED * (kind == ch.CAPITAL)
+    if kind < ch.EMOJI and kind != ch.DIGIT and points[0] >= 0x370:
+        flags |= fl.NON_LATIN
+    previous = kind
+    while stop < end:
+        point, packed, after = _read(data, stop, end, characters, entities)
+        following = packed & ch.KIND_MASK
+        if following == ch.IGNORED:
+            if kind == ch.EMOJI and point == _ZERO_WIDTH_JOINER:
+                joined, packed, beyond = _read(data, after, end, characters, entities)
+                if packed & ch.KIND_MASK == ch.EMOJI:
+                    count = _append(points, count, point, 0, characters, strip)
+                    count, after = _append(points, count, joined, 0, characters, strip), beyond
+        elif kind == ch.EXCLAIMING and following == kind:
+            pass
+        elif (
+            (kind <= ch.DIGIT and ch.LETTER <= following <= ch.DIGIT)
+            or (kind <= ch.SOLO and following == ch.MARK)
+            or (kind == ch.REGIONAL and following == kind and count == 1)
+            # 4.5, 1,000 and 7:30 are one word each
+            or (
+                previous == ch.DIGIT
+                and (point == 46 or point == 44 or point == 58)
+                and after < end
+                and 48 <= data[after] <= 57
+            )
+        ):
+            count = _append(points, count, point, packed, characters, strip)
+        else:
+            break
+        previous, stop = following, after
+    return count, stop, flags, _NEW_SENTENCE * (kind == ch.EXCLAIMING)
+
+
+@kernel(allocates=False)
+def _identify(
+    table: Table, points: ndarray, count: int, spelling: ndarray, known: int, add: bool
+) -> int:
+    """The id of a word. A stretched one takes the first of its spellings that is `known`."""
+    length, stretches = _spell(points, count, int64(0), spelling)
+    if stretches:
+        for singles in range(1 << min(stretches, 4)):
+            word = _find(table, spelling, _spell(points, count, singles, spelling)[0], length < 0)
+            if 0 < word < known:
+                return word
+        _spell(points, count, int64(0), spelling)
+    return _find(table, spelling, length, add)
+
+
+@kernel(allocates=False)
+def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, count: int) -> int:
+    """Apply the first rewrite that the newest token completes. Returns the new token count."""
+    words, flags, starts, ends = tokens
+    for row in range(rows[0], rows[1]):
+        head, body = rewrites[row, HEAD_LENGTH], rewrites[row, BODY_LENGTH]
+        for rest in range(rewrites[row, HAS_GAP], rewrites[row, HAS_GAP] * (MAX_GAP + 1) + 1):
+            start = count - rest - head
+            at = 0
+            while start >= first and at < head and words[start + at] == rewrites[row, HEAD + at]:
+                at += 1
+            if at < head:
+                continue
+            at = start + 1
+            while at < count and not flags[at] & fl.CLAUSE_START:
+                at += 1
+            if at < count:
+                continue
+            end = ends[start + head - 1]
+            for at in range(count - rest, count):  # a rewrite with a gap never grows
+                to = at + body - head
+                words[to], flags[to], starts[to], ends[to] = (
+                    words[at],
+                    flags[at],
+                    starts[at],
+                    ends[at],
+                )
+            for at in range(start, start + body):
+                words[at], starts[at], ends[at] = (
+                    rewrites[row, BODY + at - start],
+                    starts[start],
+                    end,
+                )
+                flags[at] = flags[at] if at == start else 0
+            return count + body - head
+    return count
+
+
+@kernel(allocates=False)
+def _mark_scopes(
+    words: ndarray, flags: ndarray, first: int, stop: int, grammar: ndarray, scope: int
+) -> None:
+    """Mark one text's negated and conceded tokens, and the clauses that words begin."""
+    left = conceding = 0
+    unconceded = first
+    for at in range(first, stop):
+        flag = int64(flags[at])
+        role = grammar[min(words[at], len(grammar) - 1), ROLES]
+        if role == 0 and not flag & (fl.CLAUSE_START | fl.SYMBOL):
+            flags[at] = flag | conceding | (left > 0)
+            left -= 1
+            continue
+        if flag & fl.SENTENCE_START:
+            unconceded = at
+        if role & (fl.ADVERSATIVE | fl.CONCESSIVE | fl.CONNECTIVE):
+            flag |= fl.CLAUSE_START
+        if flag & fl.CLAUSE_START:
+            conceding = fl.CONCEDED * (role & fl.CONCESSIVE != 0)
+        if role & fl.ADVERSATIVE:
+            for earlier in range(unconceded, at):
+                flags[earlier] |= fl.CONCEDED
+            unconceded = at
+        if flag & (fl.CLAUSE_START | fl.SYMBOL) or role & (fl.SCOPE_END | fl.NEGATOR):
+            left = 0
+        flags[at] = flag | conceding | (left > 0)
+        left = scope if role & fl.NEGATOR else left - 1
+
+
+@kernel(allocates=False)
+def scan(
+    data: ndarray,
+    bounds: ndarray,
+    language: tuple[ndarray, ndarray, ndarray, ndarray, int, bool],
+    table: Table,
+    add: bool,
+    tokens: tuple[ndarray, ndarray, ndarray, ndarray],
+    offsets: ndarray,
+    points: ndarray,
+    spelling: ndarray,
+) -> int:
+    """Fill `tokens` (words, flags, byte starts and ends) and `offsets`. Returns the count or FULL.
+
+    The last row of the grammar is blank, and serves every word that the language does not list.
+    """
+    characters, entities, grammar, rewrites, scope, strip = language
+    slots, keys, _, _, size = table
+    words, flags, starts, ends = tokens
+    known, plain, count = size[0], len(grammar) - 1, int64(0)
+    offsets[0] = 0
+    for text in range(len(bounds) - 1):
+        at, end, first = bounds[text], bounds[text + 1], count
+        pending = _NEW_SENTENCE
+        while at < end:
+            byte = data[at]
+            word, stop, flag, pause = 0, at + 1, 0, 0
+            # Most words are short, ASCII and already in the table: read those 16 bytes at once.
+            if 97 <= byte | 32 <= 122 and at + 16 <= len(data):
+                low, high = _eight_bytes(data, at), _eight_bytes(data, at + 8)
+                length = _leading_letters(low)
+                length = min(length + (length >> 3) * _leading_letters(high), end - at)
+                stop = at + length
+                after = data[stop] if stop < end else 32
+                if length < 16 and after < 128 and after != 38 and not 48 <= after <= 57:
+                    low, high = _key(low | _LOWER, high | _LOWER, length)
+                    slot = _first_slot(slots, low, high)
+                    word = slots[slot]
+                    while (keys[word, 0] != low or keys[word, 1] != high) and word:
+                        slot = (slot + 1) & (len(slots) - 1)
+                        word = slots[slot]
+                    flag = fl.CAPITALISED * (byte < 97)
+            elif byte == 32:
+                at += 1
+                continue
+            if word == 0:
+                length, stop, flag, pause = _read_token(
+                    data, at, end, characters, entities, strip, points
+                )
+                if length == 0:
+                    if not (
+                        byte == 46  # .
+                        and count > first
+                        and grammar[min(words[count - 1], plain), ROLES] & fl.ABBREVIATION
+                    ):
+                        pending |= pause
+                    at = stop
+                    continue
+                word = _identify(table, points, length, spelling, known, add)
+                if flag & fl.SYMBOL and count > first:  # it comments on the words before it
+                    pause, pending = pause | pending, 0
+            if word == FULL or count + REWRITE_WIDTH >= len(words):
+                return FULL
+            words[count], flags[count], starts[count], ends[count] = word, flag | pending, at, stop
+            count, pending = count + 1, pause
+            row = min(word, plain)
+            if grammar[row, FIRST_REWRITE] < grammar[row, LAST_REWRITE]:
+                rows = (grammar[row, FIRST_REWRITE], grammar[row, LAST_REWRITE])
+                count = _rewrite(rewrites, rows, tokens, first, count)
+            at = stop + (data[min(stop, end - 1)] == 32)
+        _mark_scopes(words, flags, first, count, grammar, scope)
+        offsets[text + 1] = count
+    return count
+
+
+@kernel(allocates=False)
+def to_string_indexes(data: ndarray, bounds: ndarray, offsets: ndarray, places: ndarray) -> None:
+    """Turn each token's byte offset in `data` into an index into its own string."""
+    for text in range(len(bounds) - 1):
+        at, index = bounds[text], 0
+        for token in range(offsets[text], offsets[text + 1]):
+            while at < places[token]:
+                index += data[at] & 0xC0 != 0x80
+                at += 1
+            places[token] = index

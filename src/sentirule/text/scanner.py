@@ -1,0 +1,94 @@
+"""The one way from strings to tokens."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sentirule.text import scan_kernels
+from sentirule.text.buffers import Column, Texts, as_column, split, utf8
+from sentirule.text.characters import character_table, entity_table
+from sentirule.text.language import Language, get_language
+from sentirule.text.tokens import Tokens, join_offsets
+from sentirule.text.vocabulary import Vocabulary
+from sentirule.threads import map_threads
+
+PIECE_SIZE = 1 << 19  # characters scanned at once, so that their tokens stay in the CPU's cache
+_NO_SPANS = np.empty(0, np.int32)
+
+
+class Scanner:
+    """Finds words, emoji, sentences, clauses and negation. It is safe to share between threads.
+
+    `words` are the words that it knows, such as a model's. They keep their ids in every scan,
+    and a stretched word ("goooood") is read as one of them if it can be.
+    """
+
+    def __init__(self, language: str | Language = "plain", words: Iterable[str] = ()) -> None:
+        self.language = get_language(language)
+        self.vocabulary, grammar, rewrites = self.language.compile()
+        self.vocabulary.add(words)
+        self.roles = grammar[:, scan_kernels.ROLES]
+        scope = min(int(self.language.negation_scope), 1 << 30)
+        strip = bool(self.language.strip_accents)
+        self._tables = character_table(), entity_table(), grammar, rewrites, scope, strip
+
+    def roles_of(self, words: np.ndarray) -> np.ndarray:
+        """The role bits (see `text.flags`) of each word id."""
+        return self.roles[np.minimum(words, len(self.roles) - 1)]
+
+    def scan(self, texts: Texts, *, spans: bool = False, into: Vocabulary | None = None) -> Tokens:
+        """Scan texts on all threads, giving ids to new words in order of appearance.
+
+        The new words go to a copy of the scanner's vocabulary, or to `into`, which lets several
+        calls share their ids. The result does not depend on the number of threads.
+        """
+        pieces = split(as_column(texts), 4 * PIECE_SIZE)
+        parts = map_threads(lambda piece: self._scan(piece, spans, learn=True), pieces)
+        if into is None and len(parts) == 1:
+            return parts[0]
+        vocabulary = self.vocabulary.copy() if into is None else into
+        return Tokens(
+            vocabulary,
+            np.concatenate([vocabulary.add(part.vocabulary).take(part.words) for part in parts]),
+            np.concatenate([part.flags for part in parts]),
+            join_offsets([part.offsets for part in parts]),
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+        )
+
+    def scan_known(self, piece: Column, spans: bool = False) -> Tokens:
+        """Scan one piece (see `buffers.split`) on this thread. Unknown words get the id 0."""
+        return self._scan(piece, spans, learn=False)
+
+    def _scan(self, piece: Column, spans: bool, learn: bool) -> Tokens:
+        data, bounds = utf8(piece)
+        offsets = np.empty(len(bounds), np.int64)
+        points = np.empty(scan_kernels.MAX_WORD, np.int32)
+        spelling = np.empty(scan_kernels.SCRATCH_BYTES, np.uint8)
+        capacity, room = len(data) // 3 + 32, len(data) // 64 + 256
+        while True:
+            vocabulary = self.vocabulary.copy(room) if learn else self.vocabulary
+            words, flags = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
+            starts, ends = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
+            output = words, flags, starts, ends
+            count = scan_kernels.scan(
+                data,
+                bounds,
+                self._tables,
+                vocabulary.table,
+                learn,
+                output,
+                offsets,
+                points,
+                spelling,
+            )
+            if count != scan_kernels.FULL:
+                break
+            capacity, room = 3 * capacity, 4 * room
+        if not spans:
+            return Tokens(vocabulary, words[:count], flags[:count], offsets, _NO_SPANS, _NO_SPANS)
+        for places in (starts, ends):
+            scan_kernels.to_string_indexes(data, bounds, offsets, places)
+        return Tokens(
+            vocabulary, words[:count], flags[:count], offsets, starts[:count], ends[:count]
+        )

@@ -1,0 +1,88 @@
+"""Scanned texts as flat arrays, with no Python object for each token."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sentirule.text.vocabulary import Vocabulary
+
+
+@dataclass(slots=True)
+class Tokens:
+    """The tokens of text `t` are those from `offsets[t]` to `offsets[t + 1]`.
+
+    `words` (int32) holds ids in `vocabulary`, and `flags` (uint8) the bits of `text.flags`.
+    `starts` and `ends` (int32) index each token's own string; they are empty unless asked for.
+    """
+
+    vocabulary: Vocabulary
+    words: np.ndarray
+    flags: np.ndarray
+    offsets: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def rows(self) -> np.ndarray:
+        """The text that each token belongs to."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+
+    def split_at(self, flag: int) -> tuple["Tokens", np.ndarray]:
+        """The same tokens with each sentence or clause as a text, and the row each came from."""
+        firsts = np.flatnonzero(self.flags & flag)
+        pieces = replace(self, offsets=np.append(firsts, len(self.words)))
+        return pieces, np.searchsorted(self.offsets, firsts, side="right") - 1
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        """The tokens of these texts, in this order."""
+        return self._pick(*gather_ranges(self.offsets, rows))
+
+    def keep(self, wanted: np.ndarray) -> "Tokens":
+        """Only the tokens where `wanted` is true."""
+        kept = np.flatnonzero(wanted)
+        return self._pick(kept, np.searchsorted(kept, self.offsets))
+
+    def in_vocabulary(self, vocabulary: Vocabulary) -> "Tokens":
+        """The same tokens with another vocabulary's ids, so that one scan serves several models."""
+        if vocabulary is self.vocabulary:
+            return self
+        return replace(
+            self, vocabulary=vocabulary, words=vocabulary.ids(self.vocabulary)[self.words]
+        )
+
+    def respell(self, spellings: Sequence[str]) -> "Tokens":
+        """Replace word `w` by `spellings[w]`, such as its stem. Empty spellings are dropped."""
+        vocabulary = Vocabulary()
+        words = vocabulary.add(spellings)[self.words]
+        return replace(self, vocabulary=vocabulary, words=words).keep(words > 0)
+
+    def word_lists(self) -> list[list[str]]:
+        """Each text's words as strings, for libraries that want them so."""
+        words = np.array(self.vocabulary.words, dtype=object)[self.words].tolist()
+        return [words[self.offsets[t] : self.offsets[t + 1]] for t in range(len(self))]
+
+    def _pick(self, picked: np.ndarray, offsets: np.ndarray) -> "Tokens":
+        spans = (places[picked] if len(places) else places for places in (self.starts, self.ends))
+        return Tokens(self.vocabulary, self.words[picked], self.flags[picked], offsets, *spans)
+
+
+def gather_ranges(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indexes that pick these rows out of a ragged array, and the offsets of the result."""
+    starts = offsets[:-1][rows]
+    lengths = offsets[1:][rows] - starts
+    picked = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    return np.repeat(starts - picked[:-1], lengths) + np.arange(picked[-1]), picked
+
+
+def join_offsets(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """The offsets of several ragged arrays laid end to end."""
+    return np.concatenate([[0], *map(np.diff, parts)]).cumsum(dtype=np.int64)
+
+
+def readable(word: str) -> str:
+    """A word, or a phrase of them, as people write it."""
+    return unicodedata.normalize("NFC", word).replace("_", " ").replace(" 's", "'s")

@@ -1,0 +1,82 @@
+"""Words and their ids, in arrays that the compiled scanner can search."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from sentirule.text.scan_kernels import find_words
+
+
+class Vocabulary:
+    """Gives each distinct word an id, in order of arrival. Id 0 stands for any unknown word."""
+
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        self._allocate(2, 16)
+        self._words = [""]
+        self.add(words)
+
+    def __len__(self) -> int:
+        return int(self.table[4][0])
+
+    @property
+    def words(self) -> list[str]:
+        """Every word, by id, as the scanner spells it: case-folded and decomposed."""
+        known = self._words
+        if len(known) < len(self):
+            pool, ends = self._pool()
+            raw = pool.tobytes()
+            spans = pairwise(ends[len(known) :].tolist())
+            self._words = known + [raw[start:end].decode() for start, end in spans]
+        return self._words
+
+    def ids(self, words: "Iterable[str] | Vocabulary") -> np.ndarray:
+        """The id of each word, or 0."""
+        return self._find(*_as_pool(words), add=False)
+
+    def add(self, words: "Iterable[str] | Vocabulary") -> np.ndarray:
+        """The id of each word, after adding those that are new."""
+        pool, ends = _as_pool(words)
+        own_pool, own_ends = self._pool()
+        needed = len(self) + len(ends), len(own_pool) + len(pool)
+        if needed[0] > len(self.table[1]) or needed[1] > len(self.table[2]):
+            self._allocate(needed[0] + len(self) // 2, needed[1] + len(own_pool) // 2)
+            self._find(own_pool, own_ends, add=True)
+        return self._find(pool, ends, add=True)
+
+    def copy(self, room: int = 0) -> "Vocabulary":
+        """The same words and ids, with room for about `room` more."""
+        pool, ends = self._pool()
+        twin = object.__new__(Vocabulary)
+        twin._allocate(len(self) + room, len(pool) + 12 * room)
+        twin._find(pool, ends, add=True)
+        twin._words = self._words
+        return twin
+
+    def _allocate(self, words: int, pool_bytes: int) -> None:
+        self.table = (
+            np.zeros(4 << words.bit_length(), np.int32),
+            np.zeros((words, 2), np.uint64),
+            np.empty(pool_bytes, np.uint8),
+            np.zeros(words + 1, np.int64),
+            np.ones(1, np.int64),
+        )
+
+    def _pool(self) -> tuple[np.ndarray, np.ndarray]:
+        ends = self.table[3][: len(self) + 1]
+        return self.table[2][: ends[-1]], ends
+
+    def _find(self, pool: np.ndarray, ends: np.ndarray, add: bool) -> np.ndarray:
+        ids = np.empty(len(ends) - 1, np.int32)
+        spelling = np.zeros(np.diff(ends).max(initial=0) + 16, np.uint8)
+        find_words(self.table, pool, ends, add, spelling, ids)
+        return ids
+
+
+def _as_pool(words: Iterable[str] | Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(words, Vocabulary):
+        return words._pool()
+    encoded = [word.encode(errors="replace") for word in words]
+    ends = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=ends[1:])
+    return np.frombuffer(bytearray().join(encoded), np.uint8), ends
