@@ -10,12 +10,14 @@ from sentirule.io.arrays import string_scalar
 from sentirule.io.tables import Piece
 
 _MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n/d", "nan", "nat", "null", "\\n"}
+_NONE = {"none", "not rated", "unrated", "no rating"}  # but "none" can be a class
 
 
 def is_missing(cell: str, *, none: bool = True) -> bool:
     """Whether a cell stands for no value. This is never asked of a review's text."""
     word = cell.strip().casefold()
-    return word in _MISSING or (none and word in ("none", "not rated", "unrated", "no rating"))
+    spreadsheet_error = word.startswith("#") and word.endswith(("!", "?"))
+    return word in _MISSING or spreadsheet_error or (none and word in _NONE)
 
 
 class Distinct:

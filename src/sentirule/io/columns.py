@@ -108,12 +108,17 @@ class ColumnFinder:
         named = [name for name in classes if name_fit(name, "label") == PARTIAL]
         return self._choose("label", named, classes if len(self.names) == 2 else [])
 
-    def rating(self) -> str | None:
+    def rating(self, *, labelled: bool) -> str | None:
         def is_marked(cell: str) -> bool:
             return bool(re.search(r"[★⭐]|star|estrella|/ ?(5|10)$", cell) and parse_rating(cell))
 
+        def is_other_score(name: str) -> bool:
+            """Beside a label, a score that is on no scale of stars is a model's, or a vote count."""
+            top = max(rating[0] for cell in self._cells(name) if (rating := parse_rating(cell)))
+            return labelled and name_words(name) == ["score"] and not 1 < top <= 10
+
         others = self._rated(UNRELATED)
-        exact = self._rated(EXACT)
+        exact = [name for name in self._rated(EXACT) if not is_other_score(name)]
         return self._choose(
             "rating",
             [name for name in exact if name_words(name) != ["score"]],
@@ -146,9 +151,11 @@ class ColumnFinder:
 
     def group(self) -> str | None:
         """The first column that names products or places. Any of them is a sound way to group."""
-        for name in self._free("group", EXACT) + self._free("group", PARTIAL):
-            short = len(name_words(name)) < 4 and self._share(name, lambda c: len(c) < 200) > 0.9
-            if short and (name_fit(name, "group") == EXACT or _GROUP_TAILS & {*name_words(name)}):
+        for name in self._free("group", EXACT):
+            if self._cells(name):
+                return self._choose("group", [name])
+        for name in self._free("group", PARTIAL):
+            if len(words := name_words(name)) < 4 and _GROUP_TAILS & {*words}:
                 return self._choose("group", [name])
         return None
 
@@ -206,7 +213,7 @@ class ColumnFinder:
         return self._share(name, _is_phrase) > 0.3
 
     def _is_own_title(self, name: str, body: str) -> bool:
-        """Whether each review has its own title. That of a film or a book repeats, and is no opinion."""
+        """Whether each review has its own title. A film's title repeats, and is no opinion."""
         has_product = any(name_fit(other, "group") >= PARTIAL for other in self.names)
         if has_product or len(name_words(name)) > 1:
             return True
@@ -228,11 +235,9 @@ def _is_phrase(cell: str) -> bool:
 
 def _may_be_date(cell: str, *, named: bool) -> bool:
     """Bare numbers are dates only under a header that says so."""
-    return (
-        len(cell) < 80
-        and bool(re.search(r"\d" if named else r"\d[-/.]\d+[-/.]\d|\b\d{4}$", cell))
-        and (named or not cell.isdecimal())
-    )
+    if named:
+        return len(cell) < 80 and any(map(str.isdecimal, cell))
+    return len(cell) < 40 and bool(re.search(r"\d[-/.]\d+[-/.]\d|\D\d{4}$", cell))
 
 
 def _asks_for_a_rating(name: str) -> bool:

@@ -60,7 +60,8 @@ def _number(frame: pl.DataFrame) -> pl.Series:
 
 
 def _month_named(frame: pl.DataFrame) -> pl.Series:
-    clock = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.? ?m\.?)?(?: ?(?:utc|gmt)?[-+]\d\d:?\d\d| [a-z]{3,4}\b)?"
+    zone = r" ?(?:utc|gmt)?[-+]\d\d:?\d\d| (?:utc|gmt|[a-z]{1,2}[sde]t)\b"
+    clock = rf"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.? ?m\.?)?(?:{zone})?"
     bare = frame.select(_CELL.str.replace_all(rf"{clock}|\b(?:del?|of)\b", " "))
     day, month, gap = r"(?<d>\d\d?)(?:st|nd|rd|th|º)?", rf"(?<m>{_MONTH})", r"[-/.,\s]"
     number = pl.coalesce(

@@ -46,7 +46,9 @@ class Layout:
 
 def find_layout(start: bytes) -> Layout:
     """The delimiter and quoting under which the start of a file makes the best table."""
-    sample = start[: start.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
+    # Tab-separated files often use no quoting, which only a stray quote far down gives away.
+    size = len(start) if b"\t" in start[:1000].partition(b"\n")[0] else _SAMPLE_BYTES
+    sample = start[: start.find(b"\n", size) + 1 or None].decode()
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_TEXT_BYTES))
     declared = re.match(r'"?sep=([,;\t|])"?\s*\n', sample)  # Excel's own hint
     delimiters = declared[1] if declared else [mark for mark in ",\t;|" if mark in sample]
@@ -58,8 +60,8 @@ def find_layout(start: bytes) -> Layout:
             layouts += [other for other in others if other.clean and other.regular]
     best = max(layouts, key=lambda layout: (layout.merit(), len(layout.names)))
     if len(best.names) == 1:  # nothing to separate, so commas are part of the text
-        lone = _try_layout(sample, "\x1f", "doubled")
-        return lone if lone.clean else _try_layout(sample, "\x1f", "none")
+        lone = (_try_layout(sample, "\x1f", quoting) for quoting in ("doubled", "none"))
+        return max(lone, key=lambda layout: layout.clean)
     return best
 
 
@@ -67,11 +69,15 @@ def _try_layout(sample: str, delimiter: str, quoting: str) -> Layout:
     reader = _row_reader(sample, delimiter, quoting)
     rows, line_ends, clean = [], [], True
     try:
-        for row in islice(reader, header.SAMPLE_ROWS):
-            rows.append(row[: limits.MAX_COLUMNS + 1])
-            line_ends.append(reader.line_num)
-    except csv.Error as error:
-        clean = "end of data" in str(error)  # the sample may stop inside a cell
+        for row in reader:
+            if len(rows) < header.SAMPLE_ROWS:
+                rows.append(row[: limits.MAX_COLUMNS + 1])
+                line_ends.append(reader.line_num)
+    except csv.Error as error:  # a long sample may simply stop inside a cell
+        clean = "end of data" in str(error) and len(sample) > _SAMPLE_BYTES / 4
+    if quoting == "none":  # cells in quotes throughout mean a damaged quoted file instead
+        wrapped = [any(cell[:1] == '"' == cell[1:][-1:] for cell in row) for row in rows]
+        clean = sum(wrapped) < len(rows) / 3
     return Layout(delimiter, quoting, rows, line_ends, clean)
 
 

@@ -1,6 +1,7 @@
 """The output formats. Each is a context that gives a function to append one batch."""
 
 import json
+import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from json.encoder import encode_basestring
@@ -52,6 +53,14 @@ def _is_number(column: pa.Array) -> bool:
     return pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
 
 
+def _without_formulas(cells: pa.Array) -> pa.Array:
+    risky = pc.match_substring_regex(cells, r"^([\s\pZ]*[-=+@＝＋－＠]|[\t\r])")
+    number = pc.match_substring_regex(cells, r"^[-+]\d+(\.\d+)?$")
+    return pc.if_else(
+        pc.and_not(risky, number), join_strings([string_scalar("'"), cells], ""), cells
+    )
+
+
 @contextmanager
 def _delimited(stream: BinaryIO, delimiter: str, composed: Collection[str]) -> Iterator[Append]:
     """Arrow's own writer quotes every string, which `cut` and `awk` would then see."""
@@ -78,7 +87,7 @@ def _delimited(stream: BinaryIO, delimiter: str, composed: Collection[str]) -> I
         for name, column in zip(batch.column_names, batch.columns, strict=True):
             cells = as_strings(column)
             if name in composed and not _is_number(column):
-                cells = pc.replace_substring_regex(cells, r"^(\s*[-=+@]|[\t\r])", r"'\1")
+                cells = _without_formulas(cells)
             columns.append(cells if _is_number(column) else quoted(cells))
         write(columns)
 
@@ -178,18 +187,28 @@ def _workbook(stream: BinaryIO) -> Iterator[Append]:
             write_row(cells)
 
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as packed:
-        options = {"constant_memory": True, "tmpdir": folder, "nan_inf_to_errors": True}
-        with xlsxwriter.Workbook(packed, options | {"use_zip64": True}) as book:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        book = xlsxwriter.Workbook(packed, options)
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        try:
             yield append
+        finally:
+            try:
+                book.close()
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from None  # the OSError that it wraps, such as a full disk
         packed.seek(0)
         shutil.copyfileobj(packed, stream)
 
 
 def _sheet_values(column: pa.Array) -> list[Any]:
     """Numbers where a spreadsheet would show the very same digits, and strings otherwise."""
-    if pa.types.is_floating(column.type) or pa.types.is_boolean(column.type):
+    if pa.types.is_floating(column.type):
+        return [
+            cell if not cell or math.isfinite(cell) else str(cell) for cell in column.to_pylist()
+        ]
+    if pa.types.is_boolean(column.type):
         return column.to_pylist()
     cells = as_strings(column)
     plain = pc.match_substring_regex(cells, r"^(0|-?[1-9]\d{0,9})(\.\d{0,4}[1-9])?$")

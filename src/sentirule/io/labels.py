@@ -1,4 +1,4 @@
-"""Class labels, with spellings that differ only in case or spaces made one."""
+"""Class labels and groups, with spellings that differ only in case or spaces made one."""
 
 import logging
 import re
@@ -12,15 +12,37 @@ from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import string_array
 from sentirule.io.cells import Distinct, is_missing
+from sentirule.io.names import listing
 from sentirule.io.tables import Piece
 from sentirule.io.terminal import excerpt
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
-def _tidy(cell: str) -> str:
-    label = " ".join(unicodedata.normalize("NFC", cell).split())
-    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", label)
+def _key(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
+
+
+def _as_label(cell: str) -> str:
+    """A spreadsheet or a data frame may have turned the label 1 into 1.0."""
+    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", cell.strip())
+
+
+class Spellings(dict[str, str | None]):
+    """Maps a cell to the first spelling of it that was seen, or to None if it holds no value."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def __missing__(self, cell: str) -> str | None:
+        self[cell] = None
+        if not is_missing(cell, none=False):
+            self[cell] = self._first.setdefault(_key(cell), " ".join(cell.split()))
+        return self[cell]
+
+    def read(self, piece: Piece, name: str) -> pa.Array:
+        cells = Distinct(piece, name)
+        return cells.spread(string_array([self[cell] for cell in cells.values]))
 
 
 class LabelReader:
@@ -29,24 +51,25 @@ class LabelReader:
     def __init__(self, name: str, sample: list[Piece]) -> None:
         self.name = name
         self._counts: Counter[str] = Counter()
-        spellings: Counter[str] = Counter()
+        self._spellings = Spellings()
+        written: Counter[str] = Counter()
         for piece in sample:
-            cells = Distinct(piece, name)
-            for cell, rows in zip(cells.values, cells.counts, strict=True):
-                if not is_missing(cell, none=False):
-                    spellings[_tidy(cell)] += rows
-        self._spelling: dict[str, str] = {}
-        for label, _ in spellings.most_common():
-            if (usual := self._spelling.setdefault(label.casefold(), label)) != label:
-                if len(self._spelling) <= limits.MAX_CLASSES:
-                    logging.getLogger("sentirule").info(
-                        "The label %s is read as %s.", excerpt(label), excerpt(usual)
-                    )
-        self._integers = bool(spellings) and all(map(_INTEGER.fullmatch, spellings))
+            if len(written) <= limits.MAX_CLASSES:
+                cells = Distinct(piece, name)
+                written.update(dict(zip(cells.values, cells.counts, strict=True)))
+        # The commonest spelling goes first, and so stands for the others.
+        labels = {cell: self._spellings[_as_label(cell)] for cell, _ in written.most_common()}
+        merged = [cell for cell, label in labels.items() if label and label != _as_label(cell)]
+        if merged:
+            logging.getLogger("sentirule").info(
+                "Labels read as their usual spelling: %s.", listing(merged, 10)
+            )
+        classes = list(filter(None, labels.values()))
+        self._integers = bool(classes) and all(map(_INTEGER.fullmatch, classes))
 
     def read(self, piece: Piece) -> pa.Array:
         cells = Distinct(piece, self.name)
-        labels = [self._label(cell) for cell in cells.values]
+        labels = [self._spellings[_as_label(cell)] for cell in cells.values]
         for label, rows in zip(labels, cells.counts, strict=True):
             if label is not None:
                 self._counts[label] += rows
@@ -67,23 +90,18 @@ class LabelReader:
                 )
         return cells.spread(string_array(labels).cast(pa.int64()))
 
-    def _label(self, cell: str) -> str | None:
-        if is_missing(cell, none=False):
-            return None
-        label = _tidy(cell)
-        return self._spelling.setdefault(label.casefold(), label)
-
     def _refuse_fragments(self, piece: Piece, cells: Distinct, labels: list[str | None]) -> None:
-        """Refuse a row whose label is a one-off while a usual label sits further right."""
-        once = [at for at, label in enumerate(labels) if label and self._counts[label] == 1]
-        if not once or self.name not in piece.names:
+        """Refuse a one-off label that reads like the rest of a sentence, or has a label beside it."""
+        once = np.array([self._counts[label or ""] == 1 for label in labels], bool)
+        if not once.any() or self.name not in piece.names:
             return
-        usual = {label.casefold() for label, rows in self._counts.items() if rows > 1}
-        suspects = np.isin(cells.codes, once)
-        shifted = np.zeros(len(suspects), bool)
+        usual = {_key(label) for label, rows in self._counts.items() if rows > 1}
+        continues = np.array([bool(re.match(r" \S+ \S+ \S", cell)) for cell in cells.values])
+        suspects = once[cells.codes]
+        shifted = suspects & continues[cells.codes] & (not continues[~once].any())
         for name in piece.names[piece.names.index(self.name) + 1 :]:
             right = Distinct(piece, name)
-            holds_label = np.array([_tidy(cell[:200]).casefold() in usual for cell in right.values])
+            holds_label = np.array([_key(cell[:200]) in usual for cell in right.values])
             if not holds_label[right.codes[~suspects]].any():
                 shifted |= holds_label[right.codes]
         if shifted.any():

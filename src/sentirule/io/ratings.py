@@ -19,7 +19,7 @@ CLASS_ORDERS: dict[int, list[str] | list[int]] = {
     3: ["negative", "neutral", "positive"],
     5: [1, 2, 3, 4, 5],
 }
-_NUMBER = r"[-+]?\d{1,4}(?:[.,]\d{1,20})?"
+_NUMBER = r"[-+]?\d{1,4}(?:[.,]\d{1,20})?(?:e[-+]?0?\d)?"
 _STARS = r"(?:stars?|estrellas?|points?|puntos?|[★⭐*])"
 _RATING = re.compile(
     rf"(?:rated |rating:? )?({_NUMBER}) ?{_STARS}?"

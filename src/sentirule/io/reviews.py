@@ -15,7 +15,7 @@ from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import from_numpy, is_blank, join_strings, string_scalar, to_mask
 from sentirule.io.columns import ColumnFinder
-from sentirule.io.labels import LabelReader
+from sentirule.io.labels import LabelReader, Spellings
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import EXACT, find_column, name_fit
 from sentirule.io.ratings import CLASS_ORDERS, RatingReader, Scale, stars_to_classes
@@ -103,7 +103,7 @@ class ReviewSource:
         given = {"label": label, "rating": rating, "date": date, "group": group}
         self._choose_columns(texts, given, {*want, *need}, need)
 
-        self._classes = classes
+        self._classes, self._groups = classes, Spellings()
         self._labels = self._ratings = self._dates = None
         self.order: list[str] | list[int] | None = None
         if name := self.columns.get("label"):
@@ -147,17 +147,14 @@ class ReviewSource:
         self, texts: list[str], given: dict[str, str | None], want: set[str], need: Collection[str]
     ) -> None:
         finder = ColumnFinder(self._sample)
-        if "label" in want and not given["label"]:
-            usable = want | {"rating"}
-        else:
-            usable = want
+        usable = want | {"rating"} if "label" in want and not given["label"] else want
         named = {r: finder.named(r, name) for r, name in given.items() if name and r in usable}
         self.text_columns = [finder.named("text", name) for name in texts] or finder.text()
         found: dict[str, str | None] = dict(named)
         if "label" in want and not {"label", "rating"} & named.keys():
             found["label"] = finder.label()
         if "rating" not in named and ("rating" in want or found.get("label", "") is None):
-            found["rating"] = finder.rating()
+            found["rating"] = finder.rating(labelled=bool(found.get("label")))
         if "label" in need and not (found.get("label") or found.get("rating")):
             found["label"] = finder.last_resort_label()
         for role, find in (("date", finder.date), ("group", finder.group)):
@@ -215,10 +212,7 @@ class ReviewSource:
         elif self.order:
             batch.label = stars_to_classes(batch.stars, self._classes)
         if name := self.columns.get("group"):
-            names = pc.utf8_trim_whitespace(piece.strings(name))
-            batch.group = pc.if_else(
-                from_numpy(is_blank(names)), pa.nulls(1, pa.string())[0], names
-            )
+            batch.group = self._groups.read(piece, name)
         return batch
 
 

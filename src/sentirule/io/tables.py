@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,14 @@ import pyarrow.compute as pc
 
 from sentirule.errors import InputError
 from sentirule.io import json_records, limits, streams
-from sentirule.io.arrays import as_strings, from_numpy, is_blank, string_array, to_mask
+from sentirule.io.arrays import (
+    as_strings,
+    from_numpy,
+    is_blank,
+    string_array,
+    string_scalar,
+    to_mask,
+)
 from sentirule.io.delimited import find_layout, read_delimited
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import listing, unique_names
@@ -23,6 +31,7 @@ from sentirule.io.names import listing, unique_names
 Location = str | os.PathLike[str]
 _Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TOTALS = re.compile(r"\s*(?:grand )?total(?:s|es)?:?\t[\s.,-]*\d[\d\s.,%-]*", re.IGNORECASE)
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -84,7 +93,7 @@ def read_table(
         read_pieces(find_files(path), Ledger(), encoding=encoding, sheet=sheet, headed=True)
     )
     names = list(dict.fromkeys(name for piece in pieces for name in piece.names))
-    empty = string_array([""])[0]
+    empty = string_scalar("")
     columns = [
         pa.concat_arrays([pc.coalesce(piece.strings(name), empty) for piece in pieces])
         for name in names
@@ -150,19 +159,24 @@ def _read_file(
 
 
 def _without_filler(batches: Iterator[pa.RecordBatch], ledger: Ledger) -> _Batches:
-    """Set aside rows with no cell filled, and headers repeated where files were joined."""
+    """Set aside rows with no cell filled, headers repeated where files were joined, and totals."""
     for batch in batches:
         blank, repeated = np.full((2, len(batch)), batch.num_columns > 1)
         for name, cells in zip(batch.column_names, batch.columns, strict=True):
             if blank.any():
                 blank &= is_blank(cells)
             if repeated.any():
-                bare = pc.utf8_ltrim(cells, "\ufeff")
-                repeated &= to_mask(pc.equal(bare, string_array([name])[0]))
-        if (filler := blank | repeated).any():
+                plain, marked = string_array([name, "\ufeff" + name])
+                repeated &= to_mask(pc.or_(pc.equal(cells, plain), pc.equal(cells, marked)))
+        totals = np.zeros(len(batch), bool)
+        for row in np.flatnonzero(~blank)[-1:]:
+            cells = (column[row].as_py() or "" for column in batch.columns)
+            totals[row] = batch.num_columns > 1 and bool(_TOTALS.fullmatch("\t".join(cells)))
+        if (filler := blank | repeated | totals).any():
             ledger.read += int(filler.sum())
             ledger.set_aside("blank", blank.sum())
             ledger.set_aside("repeating the header", (repeated & ~blank).sum())
+            ledger.set_aside("of totals", totals.sum())
             batch = batch.filter(from_numpy(~filler))
         yield batch, batch
 
@@ -173,8 +187,9 @@ def _read_parquet(source: Path | pa.NativeFile) -> _Batches:
     with pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
         row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=1)
-        rows = min(max(streams.BLOCK_BYTES // max(row_bytes, 1), 1), 16_384)
+        rows = min(max(streams.BLOCK_BYTES // max(row_bytes, 1), 1), 8192)
         for batch in file.iter_batches(rows, use_threads=False):
+            batch.validate(full=True)  # nothing else checks that its strings are UTF-8
             flat = pa.Table.from_batches([batch])
             while any(pa.types.is_struct(field.type) for field in flat.schema):
                 flat = flat.flatten()

@@ -76,7 +76,7 @@ def _choose_sheet(book: fastexcel.ExcelReader, sheet: str | None) -> str:
 
 
 def _merit(rows: list[list[str]]) -> tuple[bool, bool, bool]:
-    """Whether a sheet has data, whether that is a table of prose, and whether its header says so."""
+    """Whether a sheet has data, whether that is a table of prose, and if its header is known."""
     start = header.find_header(rows)
     body = [row for row in rows[start + 1 :] if header.filled(row)]
     if not body:

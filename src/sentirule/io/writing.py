@@ -35,13 +35,13 @@ def check_output(path: Location, inputs: Iterable[Location]) -> None:
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if not target.parent.is_dir():
         raise InputError(f"The folder {target.parent} does not exist. Create it first.")
-    if not target.is_file():
-        return
-    for source in map(Path, inputs):
-        if str(source) == "-":
-            source = Path("/dev/stdin")
-        if source.exists() and source.samefile(target):
-            raise InputError(f"{path} is also an input, and would be lost. Write to another file.")
+    if _is_among(target, inputs):
+        raise InputError(f"{path} is also an input, and would be lost. Write to another file.")
+
+
+def _is_among(target: Path, inputs: Iterable[Location]) -> bool:
+    sources = (Path("/dev/stdin" if str(source) == "-" else source) for source in inputs)
+    return target.is_file() and any(path.exists() and path.samefile(target) for path in sources)
 
 
 @contextmanager
@@ -63,6 +63,8 @@ def table_writer(
     """
     with ExitStack() as stack:
         if path is None or str(path) == "-":
+            if _is_among(Path("/dev/stdout"), inputs):
+                raise InputError("The output is redirected to an input. Write to another file.")
             suffix = default
             sys.stdout.flush()
             stream = cast(BinaryIO, _Terminal() if sys.stdout.isatty() else sys.stdout.buffer)
