@@ -1,0 +1,93 @@
+"""Texts as content words: no stop words or symbols, and one spelling for each stem."""
+
+import unicodedata
+from functools import cache
+from itertools import chain
+
+import numpy as np
+import Stemmer
+
+from sentirule.errors import InputError
+from sentirule.text.buffers import Texts, as_column
+from sentirule.text.detection import detect_language
+from sentirule.text.flags import NEGATED, SYMBOL
+from sentirule.text.language import DATA, get_language
+from sentirule.text.scanner import Scanner
+from sentirule.text.tokens import Tokens
+
+NEGATED_PREFIX = "NOT "
+
+_scanner = cache(Scanner)
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """The language's stop words as the scanner spells them; none if it has no list."""
+    language = get_language(language).code
+    path = DATA / f"stop-{language}.txt"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.is_file() else []
+    words = [word for line in lines if not line.startswith("#") for word in line.split()]
+    return frozenset(chain(words, *_scanner(language).scan(words).word_lists()))
+
+
+def stems(words: list[str], language: str) -> list[str]:
+    """Each word's Snowball stem. The English stemmer is Porter's second one."""
+    code = get_language(language).code
+    try:
+        stemmer = Stemmer.Stemmer(code, 0)
+    except KeyError:
+        raise InputError(
+            f"There is no stemmer for {language!r}. Give a code such as en or es, or do not stem."
+        ) from None
+    return stemmer.stemWords(list(map(_accented_ending, words)) if code == "es" else words)
+
+
+def _accented_ending(word: str) -> str:
+    """The scanner drops Spanish accents, and Snowball needs them to see these endings."""
+    for plain, accented in (("ia", "ía"), ("ias", "ías"), ("ian", "ían"), ("cion", "ción")):
+        if word.endswith(plain) and not word.endswith(("ncia", "ncias")):
+            return word.removesuffix(plain) + accented
+    return word
+
+
+class ContentWords:
+    """Scans texts, drops stop words and symbols, and stems if asked to.
+
+    A stem is spelled as its commonest word in the first texts scanned, so that rules read
+    "battery" and not "batteri". Later texts get the same spellings. With `negation`, a negated
+    word is a word of its own, such as "NOT sturdy"; the tokens' own flag is always cleared.
+    """
+
+    def __init__(self, language: str = "auto", stem: bool = False, negation: bool = True) -> None:
+        self.language, self.stem, self.negation = language, stem, negation
+        self.surface_forms: dict[str, str] | None = None
+
+    def scan(self, texts: Texts) -> Tokens:
+        texts = as_column(texts)
+        if self.language == "auto":
+            self.language = detect_language(texts) or "en"
+        tokens = _scanner(self.language).scan(texts)
+        tokens = tokens.keep(tokens.flags & SYMBOL == 0)
+        spellings = self._spell(tokens)
+        if self.negation:
+            spellings += [word and NEGATED_PREFIX + word for word in spellings]
+            tokens.words[tokens.flags & NEGATED > 0] += len(tokens.vocabulary)
+        tokens.flags &= ~np.uint8(NEGATED)
+        return tokens.respell(spellings)
+
+    def _spell(self, tokens: Tokens) -> list[str]:
+        counts = np.bincount(tokens.words, minlength=len(tokens.vocabulary))
+        stop, words = stop_words(self.language), tokens.vocabulary.words
+        ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+        ids = [number for number in ids if words[number] not in stop]
+        kept = [unicodedata.normalize("NFC", words[number]) for number in ids]
+        if self.stem:
+            roots = stems(kept, self.language)
+            if self.surface_forms is None:
+                self.surface_forms = dict(zip(roots[::-1], kept[::-1], strict=True))
+            kept = [
+                self.surface_forms.get(root, word) for root, word in zip(roots, kept, strict=True)
+            ]
+        spellings = np.full(len(words), "", object)
+        spellings[ids] = kept
+        return spellings.tolist()
