@@ -1,0 +1,217 @@
+"""The Scoring Algorithm as a scikit-learn estimator that also works unfitted."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from math import copysign
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from sklearn.utils import Tags
+
+from sentirule.classifiers.base import TextClassifier, training_rows
+from sentirule.errors import InputError
+from sentirule.lexicon.fitting import combine, fit_settings, induce_words, score_parts
+from sentirule.lexicon.model import LexiconModel
+from sentirule.lexicon.scorer import DEFAULTS, Scorer
+from sentirule.lexicon.word_lists import WordLists, read_word_lists, shipped_word_lists
+from sentirule.scoring.calibration import Calibration, calibrate
+from sentirule.scoring.classes import Classes
+from sentirule.scoring.explanation import Explanation
+from sentirule.text.buffers import Texts, as_column
+from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
+from sentirule.text.language import Language, get_language
+from sentirule.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_log = logging.getLogger("sentirule")
+
+_FOLDS = 5
+_UNRATED_SIZE = 0.5  # of a listed word that the `sizes` file lacks
+# Unfitted: the labels from low to high, the thresholds between them, and the slope of the odds.
+_SCALES: dict[int, tuple[list[Any], list[float]]] = {
+    2: (["negative", "positive"], [0.0]),
+    3: (["negative", "neutral", "positive"], [-0.05, 0.05]),
+    5: ([1, 2, 3, 4, 5], [-0.4, -0.05, 0.05, 0.5]),
+}
+_SLOPE = 4.0
+
+
+class LexiconClassifier(TextClassifier):
+    """Scores texts from word lists, with negation, modifiers and adversatives.
+
+    It needs no training. `fit` adapts it to labels that lie on a scale from bad to good.
+
+    Parameters
+    ----------
+    language : "en", "es", another code, or "auto" to detect it from the texts given to `fit`
+        (unfitted: from those of each call).
+    lexicon : a file of polar words to use in place of the shipped ones: SentiWordNet, ML-SentiCon
+        or a table with the columns `word` and `score`. A .toml file replaces every list.
+    sizes : a file of the first three kinds, which only sets the sizes of the listed words.
+    negation : "clause", or "sentence" for the published rule that flips a sentence's whole rest.
+    induce : whether `fit` adds words of the training texts that lean clearly one way.
+    ordered : the labels from low to high. By default their names or their scores tell.
+    classes : 2, 3 or 5, for use without `fit`.
+    """
+
+    model_: LexiconModel
+
+    def __init__(
+        self,
+        language: str = "auto",
+        *,
+        lexicon: str | os.PathLike[str] | None = None,
+        sizes: str | os.PathLike[str] | None = None,
+        negation: str = "clause",
+        induce: bool = True,
+        ordered: Sequence[Any] | None = None,
+        classes: int = 3,
+    ) -> None:
+        self.language = language
+        self.lexicon = lexicon
+        self.sizes = sizes
+        self.negation = negation
+        self.induce = induce
+        self.ordered = ordered
+        self.classes = classes
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+    def fit(self, X: Texts, y: Any) -> Self:
+        """Learn domain words, biases, penalties and thresholds."""
+        texts, classes, indexes = training_rows(X, y, self.ordered)
+        base = self._default_model(texts, needs_words=not self.induce)
+        if self.language == "auto":
+            _log.info("Language: %s.", base.language.code)
+        scorer = base.scorer
+        tokens = scorer.scanner.scan(texts)
+        if not classes.order:
+            classes = replace(classes, order=_infer_order(classes, indexes, scorer.score(tokens)))
+        ranks = np.argsort(np.array(classes.order))[indexes].astype(np.float64)
+        induced = induce_words(scorer, tokens, ranks) if self.induce else {}
+        if not (induced or base.word_lists.sizes):
+            raise InputError("No word leans clearly one way. Give more texts, or a lexicon.")
+        parts = _held_out_parts(scorer, tokens, ranks) if induced else score_parts(scorer, tokens)
+        settings = fit_settings(parts, ranks)
+        self.model_ = replace(
+            base,
+            classes=classes,
+            induced=induced,
+            settings=settings,
+            calibration=calibrate(combine(parts, settings)[:, None], indexes, classes),
+        )
+        return self
+
+    def polarity(self, X: Texts) -> np.ndarray:
+        """The Scoring Algorithm's own score of each text, before any threshold."""
+        return self._model_for(texts := as_column(X)).polarity(texts)
+
+    def predict(self, X: Texts) -> np.ndarray:
+        return self._model_for(texts := as_column(X)).predict(texts)
+
+    def predict_proba(self, X: Texts) -> np.ndarray:
+        return self._model_for(texts := as_column(X)).predict_proba(texts)
+
+    def predict_frame(self, X: Texts, explain: bool = False) -> "pl.DataFrame":
+        return self._model_for(texts := as_column(X)).predict_frame(texts, explain)
+
+    def explain(self, text: str) -> Explanation:
+        return self._model_for([text] if isinstance(text, str) else []).explain(text)
+
+    def _fitted(self) -> LexiconModel:
+        return self._model_for([])
+
+    def _model_for(self, texts: Texts) -> LexiconModel:
+        return self.model_ if hasattr(self, "model_") else self._default_model(texts)
+
+    def _default_model(self, texts: Texts, needs_words: bool = True) -> LexiconModel:
+        if self.negation not in ("clause", "sentence"):
+            raise InputError(f'negation is "clause" or "sentence", not {self.negation!r}.')
+        if self.classes not in _SCALES:
+            raise InputError(f"classes is 2, 3 or 5, not {self.classes!r}.")
+        code = (detect_language(texts) or "en") if self.language == "auto" else self.language
+        files = _version(self.lexicon), _version(self.sizes)
+        model = _build(get_language(code).code, *files, self.negation == "sentence", self.classes)
+        if needs_words and not model.word_lists.sizes:
+            name = "this language" if code == UNKNOWN else f"the language {code!r}"
+            raise InputError(
+                f'There are no word lists for {name}. Set language to "en" or "es", '
+                "give a lexicon, or fit with induce=True."
+            )
+        return model
+
+
+_File = tuple[str, int] | None
+
+
+def _version(path: str | os.PathLike[str] | None) -> _File:
+    """A file and when it last changed, so that an edited one is read again."""
+    if path is None:
+        return None
+    if not (file := Path(path).expanduser()).is_file():
+        raise InputError(f"There is no lexicon file at {path}. Check the path.")
+    return str(file.resolve()), file.stat().st_mtime_ns
+
+
+@lru_cache(maxsize=8)
+def _build(code: str, lexicon: _File, sizes: _File, whole: bool, count: int) -> LexiconModel:
+    language = get_language(code)
+    labels, thresholds = _SCALES[count]
+    classes, _ = Classes.encode(labels, labels)
+    ranks = np.argsort(np.array(classes.order))
+    slopes = _SLOPE * (ranks - ranks.mean())
+    intercepts = -_SLOPE * np.cumsum([0, *thresholds])[ranks]
+    lists = _word_lists(language, lexicon and lexicon[0], sizes and sizes[0])
+    calibration, gate = Calibration(slopes[None], intercepts), LanguageGate.for_language(code)
+    return LexiconModel(classes, lists, {}, DEFAULTS, whole, calibration, language, gate)
+
+
+def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> WordLists:
+    lists = shipped_word_lists(language.code) or WordLists()
+    if not (lexicon or sizes):
+        return lists
+    from sentirule.lexicon.sources import read_sizes  # brings in the table readers
+
+    if lexicon and lexicon.lower().endswith(".toml"):
+        lists = read_word_lists(lexicon, language)
+    elif lexicon:
+        lists = lists.with_sizes(read_sizes(lexicon, language), language)
+    if sizes:
+        rated = read_sizes(sizes, language)
+        resized = {e: copysign(rated.get(e, _UNRATED_SIZE), old) for e, old in lists.sizes.items()}
+        lists = lists.plus(resized)
+    return lists
+
+
+def _infer_order(classes: Classes, indexes: np.ndarray, scores: np.ndarray) -> tuple[int, ...]:
+    if None not in classes.polarities:
+        return tuple(np.argsort(np.array(classes.polarities)).tolist())
+    means = np.bincount(indexes, scores) / np.bincount(indexes)
+    order = np.argsort(means, kind="stable")
+    if classes.labels.dtype.kind in "biuf":  # numbers keep their order, but may run either way
+        falling = np.cov(indexes, scores)[0, 1] < 0
+        order = np.arange(len(classes))[:: -1 if falling else 1]
+    _log.info("From worst to best, the labels are taken as %s.", classes.labels[order].tolist())
+    return tuple(order.tolist())
+
+
+def _held_out_parts(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> np.ndarray:
+    """`score_parts` of each text under words induced without it, so that nothing is flattered."""
+    folds = np.argsort(np.argsort(ranks, kind="stable")) % _FOLDS
+    rows, parts = [], []
+    for fold in range(min(_FOLDS, len(ranks))):
+        held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        lists = scorer.word_lists.plus(induce_words(scorer, tokens.take(rest), ranks[rest]))
+        widened = Scorer(lists, scorer.scanner.language, scorer.whole_sentence)
+        rows.append(held)
+        parts.append(score_parts(widened, tokens.take(held)))
+    return np.vstack(parts)[np.argsort(np.concatenate(rows))]

@@ -1,0 +1,1 @@
+"""The Scoring Algorithm and its word lists."""

@@ -1,0 +1,125 @@
+"""The lexicon model: thresholds cut the Scoring Algorithm's score into ordered classes."""
+
+from dataclasses import asdict, astuple, dataclass
+from typing import Self
+
+import numpy as np
+
+from sentirule.io.model_file import Parts, require
+from sentirule.lexicon import kernels
+from sentirule.lexicon.scorer import Scorer, Settings
+from sentirule.lexicon.word_lists import MAX_SIZE, WordLists
+from sentirule.scoring.calibration import Calibration
+from sentirule.scoring.classes import Classes
+from sentirule.scoring.explanation import Evidence
+from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
+from sentirule.text.buffers import Column, Texts, as_column, split
+from sentirule.text.detection import LanguageGate, foreign_rows
+from sentirule.text.language import Language
+from sentirule.text.scanner import PIECE_SIZE
+from sentirule.text.tokens import readable
+from sentirule.threads import map_threads
+
+_NOTES = {kernels.AMPLIFIED: "amplified", kernels.MITIGATED: "mitigated"}
+
+
+@dataclass(eq=False, repr=False)
+class LexiconModel(ScoringModel):
+    """Class scores are linear in the score. `induced` holds the words learned from training."""
+
+    kind = "lexicon"
+
+    classes: Classes
+    word_lists: WordLists
+    induced: dict[str, float]
+    settings: Settings
+    whole_sentence: bool
+    calibration: Calibration
+    language: Language
+    gate: LanguageGate
+
+    def __post_init__(self) -> None:
+        words = [*self.gate.native, *self.gate.foreign]
+        lists = self.word_lists.plus(self.induced)
+        self.scorer = Scorer(lists, self.language, self.whole_sentence, words)
+        self._votes = self.gate.votes(self.scorer.scanner.vocabulary)
+        # The first row is for texts that match nothing, which are neutral wherever they can be.
+        self._baselines = np.tile(self.calibration.intercepts, (2, 1))
+        if (neutral := self.classes.neutral) not in (None, self._baselines[0].argmax()):
+            self._baselines[0, neutral] = self._baselines.max() + 0.1
+
+    def __repr__(self) -> str:
+        return f"<LexiconModel: {len(self.scorer.entries):,} entries for {self.classes_.tolist()}>"
+
+    def polarity(self, texts: Texts) -> np.ndarray:
+        """The Scoring Algorithm's own score of each text, before any threshold."""
+
+        def score(piece: Column) -> np.ndarray:
+            return self.scorer.score(self.scorer.scanner.scan_known(piece), self.settings)
+
+        return np.concatenate(map_threads(score, split(as_column(texts), PIECE_SIZE)))
+
+    def judge_piece(self, piece: Column) -> Verdicts:
+        tokens = self.scorer.scanner.scan_known(piece)
+        totals, _ = self.scorer.total(tokens, self.settings)
+        matched = totals[:, kernels.MATCHES] > 0
+        scores = totals[:, kernels.SCORE, None] * self.calibration.slopes
+        scores += self._baselines[matched.view(np.uint8)]
+        status = np.where(matched, OK, NO_EVIDENCE).astype(np.uint8)
+        status[foreign_rows(tokens, self._votes)] = OTHER_LANGUAGE
+        status[tokens.offsets[1:] == tokens.offsets[:-1]] = EMPTY
+        return Verdicts(scores, status, totals[:, kernels.MIXED] > 0)
+
+    def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:
+        tokens = self.scorer.scanner.scan_known([text], spans=True)
+        totals, found = self.scorer.total(tokens, self.settings)
+        places: dict[tuple[int, int], list[int]] = {}
+        for at in np.flatnonzero(found.values).tolist():
+            places.setdefault((int(found.entries[at]), int(found.effects[at])), []).append(at)
+        slopes = self.calibration.slopes[0] / totals[0, kernels.SENTENCES]
+        labels = self.classes_.tolist()
+        evidence = []
+        for (entry, effects), firsts in places.items():
+            spelling = self.scorer.entries[entry]
+            ends = tokens.ends[self.scorer.lengths[entry] - 1 + firsts]
+            contribution = slopes * found.values[firsts].sum()
+            negation = "NOT " if effects & (kernels.FLIPPED | kernels.DENIED) else ""
+            evidence.append(
+                Evidence(
+                    negation + readable(spelling),
+                    list(zip(tokens.starts[firsts].tolist(), ends.tolist(), strict=True)),
+                    dict(zip(labels, contribution.tolist(), strict=True)),
+                    "induced" if spelling in self.induced else "word list",
+                    ", ".join(note for bit, note in _NOTES.items() if effects & bit),
+                )
+            )
+        return self._baselines[int(totals[0, kernels.MATCHES] > 0)], evidence
+
+    def to_parts(self) -> Parts:
+        parts = Parts(
+            {"settings": asdict(self.settings), "whole_sentence": self.whole_sentence},
+            asdict(self.calibration),
+        )
+        parts.add_child("induced", WordLists(self.induced).to_parts())
+        for name in ("classes", "word_lists", "language", "gate"):
+            parts.add_child(name, getattr(self, name).to_parts())
+        return parts
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        classes = Classes.from_parts(parts.child("classes"))
+        settings = Settings(**parts.settings["settings"])
+        require(all(0 <= value <= MAX_SIZE for value in astuple(settings)), "bad settings")
+        return cls(
+            classes,
+            WordLists.from_parts(parts.child("word_lists")),
+            WordLists.from_parts(parts.child("induced")).sizes,
+            settings,
+            bool(parts.settings["whole_sentence"]),
+            Calibration(
+                parts.array("slopes", np.float64, 1, len(classes)),
+                parts.array("intercepts", np.float64, len(classes)),
+            ),
+            Language.from_parts(parts.child("language")),
+            LanguageGate.from_parts(parts.child("gate")),
+        )

@@ -1,0 +1,148 @@
+"""The Scoring Algorithm's word lists, read from data files that users can copy and edit."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from sentirule.errors import InputError
+from sentirule.io.model_file import Parts, require
+from sentirule.lexicon import kernels
+from sentirule.text.language import Language
+from sentirule.text.scanner import Scanner
+
+DATA = Path(__file__).parent / "data"
+MAX_SIZE = 100
+
+_LISTS = {
+    "amplifiers": kernels.AMPLIFIER,
+    "mitigators": kernels.MITIGATOR,
+    "suggestions": kernels.SUGGESTION,
+    "verbs": kernels.VERB,
+    "denials": kernels.DENIAL,
+    "neutral": 0,
+}
+_SIGNS = {"positive": 1, "negative": -1}
+_INFLECTED = re.compile(r"(\w+)((?:/[a-z])+)")
+
+Inflections = Mapping[str, Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class WordLists:
+    """Entries are spelled as the scanner spells them, with a space between a phrase's words.
+
+    `sizes` holds the signed size of each positive or negative entry, and `lists` the bits of
+    `kernels` for entries of the other lists. An entry may be in both.
+    """
+
+    sizes: dict[str, float] = field(default_factory=dict)
+    lists: dict[str, int] = field(default_factory=dict)
+
+    def plus(self, sizes: Mapping[str, float]) -> "WordLists":
+        """These lists with more polar entries."""
+        return replace(self, sizes={**self.sizes, **sizes})
+
+    def with_sizes(self, sizes: Mapping[str, float], language: Language) -> "WordLists":
+        """These lists with other polar entries. Modifiers, negators and the like stay as such."""
+        taken = {entry for entry, bits in self.lists.items() if bits != kernels.VERB}
+        taken.update(word for words in language.roles.values() for word in words)
+        return replace(
+            self, sizes={e: size for e, size in sizes.items() if size and e not in taken}
+        )
+
+    def to_parts(self) -> Parts:
+        sizes = np.array(list(self.sizes.values()), np.float64)
+        parts = Parts({}, {"sizes": sizes, "lists": np.array(list(self.lists.values()), np.uint8)})
+        parts.add_strings("sized", self.sizes)
+        parts.add_strings("listed", self.lists)
+        return parts
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "WordLists":
+        sized, listed = parts.strings("sized"), parts.strings("listed")
+        sizes = parts.array("sizes", np.float64, len(sized))
+        lists = parts.array("lists", np.uint8, len(listed))
+        require(np.all(np.abs(sizes) <= MAX_SIZE), "a word's size is too large")
+        return cls(
+            dict(zip(sized, sizes.tolist(), strict=True)),
+            dict(zip(listed, lists.tolist(), strict=True)),
+        )
+
+
+def spell(entries: Iterable[str], language: str | Language) -> list[str]:
+    """Each entry as the scanner reads it, which is empty for mere punctuation."""
+    return [" ".join(words) for words in Scanner(language).scan(list(entries)).word_lists()]
+
+
+@cache
+def shipped_word_lists(code: str) -> WordLists | None:
+    """The lists for a language code, if the package has them. Callers must not change them."""
+    path = DATA / f"{code}.toml"
+    return read_word_lists(path, code) if path.is_file() else None
+
+
+def read_word_lists(path: str | os.PathLike[str], language: str | Language) -> WordLists:
+    """Read a file in the format of `data/en.toml`."""
+    rows = written_entries(path)
+    sizes: dict[str, float] = {}
+    lists: dict[str, int] = {}
+    spellings = spell((entry for entry, _, _ in rows), language)
+    for spelling, (_, size, bit) in zip(spellings, rows, strict=True):
+        if spelling and size:
+            sizes.setdefault(spelling, size)
+        elif spelling:
+            lists[spelling] = lists.get(spelling, 0) | bit
+    return WordLists(sizes, lists)
+
+
+def written_entries(path: str | os.PathLike[str]) -> list[tuple[str, float, int]]:
+    """Each entry of a file with its size and list bit; inflected forms come after the others."""
+    try:
+        data = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        inflections = data.pop("inflections", {})
+        groups = [(data.pop(name, ""), 0.0, bit) for name, bit in _LISTS.items()]
+        for name, sign in _SIGNS.items():
+            groups += [(text, sign * _size(key), 0) for key, text in data.pop(name, {}).items()]
+        if data:
+            raise ValueError(f"there is no list called {next(iter(data))}")
+        ranked = [
+            (rank > 0, form, size, bit)
+            for text, size, bit in groups
+            for entry in re.split("[,\n]", text)
+            for rank, form in enumerate(_forms(entry, inflections))
+        ]
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"Cannot read the word lists in {path}: {error}. Follow the format of {DATA}/en.toml."
+        ) from error
+    return [row[1:] for row in sorted(ranked, key=lambda row: row[0]) if row[1]]
+
+
+def _size(key: str) -> float:
+    if not 0 < (size := float(key)) <= MAX_SIZE:
+        raise ValueError(f"the size {key} is not above 0 and at most {MAX_SIZE}")
+    return size
+
+
+def _forms(entry: str, inflections: Inflections) -> Iterator[str]:
+    return map(" ".join, product(*(_inflect(word, inflections) for word in entry.split())))
+
+
+def _inflect(written: str, inflections: Inflections) -> list[str]:
+    if not (marked := _INFLECTED.fullmatch(written)):
+        return [written]
+    forms = [word := marked[1]]
+    for name in marked[2].split("/")[1:]:
+        endings = [ending for ending in inflections.get(name, {}) if word.endswith(ending)]
+        if not endings:
+            raise ValueError(f"[inflections.{name}] has no ending that fits {word}")
+        ending = max(endings, key=len)
+        forms += [word.removesuffix(ending) + new for new in inflections[name][ending].split()]
+    return forms
