@@ -9,7 +9,6 @@ import numpy as np
 import scipy.linalg
 from scipy.linalg.blas import ssyrk
 
-from sentirule.errors import InputError
 from sentirule.kernel.projection import FourierMap, Matrix
 from sentirule.kernel.weights import Features, KernelWeights, row_blocks
 from sentirule.progress import track
@@ -94,7 +93,7 @@ class Primal:
         self._origin: np.ndarray | None = None
 
     def _fill(self, features: Features, out: np.ndarray) -> np.ndarray:
-        expanded = self._width - self.widths[2]
+        expanded = self._width - features.widths[2]
         features.expand(self.fourier, out[:, :expanded])
         if features.sparse is not None:
             out[:, expanded : self._width] = features.sparse.toarray()
@@ -102,8 +101,7 @@ class Primal:
 
     def add(self, features: Features, targets: np.ndarray, weights: np.ndarray) -> "Primal":
         """Take in more rows."""
-        if features.widths != self.widths:
-            raise InputError(f"Earlier rows had {self.widths} columns, not {features.widths}.")
+        features.check_widths(self.widths)
         blocks = list(row_blocks(len(features), self._width))
         buffer = np.empty((blocks[0].stop, len(self._sums)), np.float32)
         product = np.zeros(self._sums.shape, np.float32, order="F")

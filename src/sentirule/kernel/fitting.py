@@ -32,11 +32,14 @@ class Fit:
     held_out_rows: np.ndarray
 
 
-def class_targets(codes: np.ndarray, n_classes: int, ordered: bool = False) -> np.ndarray:
-    """Targets for class numbers: one column of ranks if they are ordered, else ±1 for each."""
-    if ordered or n_classes == 2:
-        return np.linspace(-1, 1, n_classes, dtype=np.float32)[codes, None]
-    return (2 * np.eye(n_classes, dtype=np.float32) - 1)[codes]
+def class_targets(
+    indexes: np.ndarray, n_classes: int, order: tuple[int, ...] | None = None
+) -> np.ndarray:
+    """A column of ±1 for each class, or one column of ranks for two classes or ordered ones."""
+    if order or n_classes == 2:
+        ranks = np.argsort(order or range(n_classes))
+        return np.linspace(-1, 1, n_classes, dtype=np.float32)[ranks][indexes, None]
+    return (2 * np.eye(n_classes, dtype=np.float32) - 1)[indexes]
 
 
 def make_problem(features: Features, targets: Any, weights: Any, groups: Any) -> Problem:

@@ -47,6 +47,11 @@ class Features:
         """The columns of `mapped`, `dense` and `sparse`."""
         return [0 if block is None else block.shape[1] for block in self._blocks]
 
+    def check_widths(self, widths: list[int]) -> None:
+        """Dense and sparse columns both enter linearly, so one may stand in for the other."""
+        if (self.widths[0], sum(self.widths)) != (widths[0], sum(widths)):
+            raise InputError(f"The model takes {widths} columns, not {self.widths}.")
+
     def expand(self, fourier: FourierMap | None, out: np.ndarray | None = None) -> np.ndarray:
         """The dense side of the design: the random features, then `dense`."""
         random = fourier.n_components if fourier else 0
@@ -80,12 +85,12 @@ class KernelWeights:
 
     def decision(self, features: Features) -> np.ndarray:
         """Scores of shape (rows, outputs)."""
-        if features.widths != self.widths:
-            raise InputError(f"The model takes {self.widths} columns, not {features.widths}.")
+        features.check_widths(self.widths)
         scores = np.tile(self.intercept, (len(features), 1))
+        expanded = len(self.coef) - features.widths[2]
         if features.sparse is not None:
-            scores += features.sparse @ self.sparse_coef
-        if expanded := len(self.coef) - self.widths[2]:
+            scores += features.sparse @ self.coef[expanded:]
+        if expanded:
             others = Features(features.mapped, features.dense)
             for rows in row_blocks(len(features), expanded):
                 scores[rows] += others[rows].expand(self.fourier) @ self.coef[:expanded]
