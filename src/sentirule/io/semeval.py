@@ -75,7 +75,8 @@ def make_opinion(
     """An opinion from fields as written. Offsets that miss the target move to its nearest match."""
     category, polarity = (category or "").strip() or None, (polarity or "").strip() or None
     try:
-        first, last = int(start or 0), int(end or 0)
+        # A column of offsets with blanks in it leaves pandas as 5.0.
+        first, last = (int((at or "").strip().removesuffix(".0") or 0) for at in (start, end))
     except ValueError:
         raise InputError(f"the offsets {start!r} and {end!r} are not whole numbers") from None
     if target == NULL_TARGET or not (target or last):

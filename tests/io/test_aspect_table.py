@@ -1,0 +1,42 @@
+import polars as pl
+import pytest
+
+from sentirule.errors import InputError
+from sentirule.io.aspect_table import aspect_columns, read_aspects
+from sentirule.io.semeval import Corpus, Opinion, Sentence, write_semeval
+
+OPINIONS = [
+    Opinion("food", (6, 10), "FOOD#QUALITY", "positive"),
+    Opinion(None, None, "SERVICE#GENERAL", "negative"),
+]
+CORPUS = Corpus(
+    [
+        Sentence("Great food, but we waited.", OPINIONS, "1:0", "1"),
+        Sentence("We came by bus.", [], "1:1", "1", out_of_scope=True),
+    ]
+)
+
+
+def test_a_table_and_xml_hold_the_same_data(tmp_path):
+    pl.DataFrame(aspect_columns(CORPUS)).write_csv(tmp_path / "a.csv")
+    write_semeval(tmp_path / "a.xml", CORPUS)
+    assert read_aspects(tmp_path / "a.csv") == read_aspects(tmp_path / "a.xml") == CORPUS
+
+
+def test_a_target_without_offsets_is_found_as_a_whole_word(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Sentence,Aspect,Sentiment\nNice Ice,ice,positive\nOk,,\nOk,,\n"
+    )
+    first, *others = read_aspects(tmp_path / "a.csv").sentences
+    assert first.opinions == [Opinion("Ice", (5, 8), None, "positive")]
+    assert others == [Sentence("Ok")] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("text,target\nGood,soup\n", "data row 1: the target"), ("body,target\na,b\n", "no column")],
+)
+def test_bad_tables_are_refused(tmp_path, content, message):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_aspects(tmp_path / "a.csv")
