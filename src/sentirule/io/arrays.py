@@ -44,6 +44,15 @@ def is_blank(texts: pa.Array) -> np.ndarray:
     return ~to_mask(filled)
 
 
+def is_utf8(data: memoryview) -> bool:
+    buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
+    try:
+        pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def join_strings(parts: Sequence[pa.Array | pa.Scalar], separator: str) -> pa.Array:
     """Join the parts row by row, with null as the empty string."""
     return pc.binary_join_element_wise(*parts, string_scalar(separator), null_handling="replace")

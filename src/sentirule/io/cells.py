@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentirule.io.arrays import string_scalar
-from sentirule.io.tables import Piece
+from sentirule.io.pieces import Rows
 
 _MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n/d", "nan", "nat", "null", "\\n"}
 _NONE = {"none", "not rated", "unrated", "no rating"}  # but "none" can be a class
@@ -21,11 +21,12 @@ def is_missing(cell: str, *, none: bool = True) -> bool:
 
 
 class Distinct:
-    """The values of one column of a piece, in order of first appearance."""
+    """The values of one column, in order of first appearance."""
 
-    def __init__(self, piece: Piece, name: str) -> None:
-        encoded = pc.coalesce(piece.strings(name), string_scalar("")).dictionary_encode()
-        self._piece, self._indices = piece, encoded.indices
+    def __init__(self, rows: Rows, name: str) -> None:
+        cells = pc.coalesce(rows.strings(name), string_scalar(""))
+        encoded = cells.dictionary_encode().combine_chunks()
+        self._rows, self._indices = rows, encoded.indices
         self.values: list[str] = encoded.dictionary.to_pylist()
         self.codes = np.from_dlpack(encoded.indices)
 
@@ -35,7 +36,7 @@ class Distinct:
 
     def place(self, value: int) -> str:
         """Where a value first occurs."""
-        return self._piece.place(int(np.argmax(self.codes == value)))
+        return self._rows.place(int(np.argmax(self.codes == value)))
 
     def spread(self, parsed: pa.Array) -> pa.Array:
         """From one result for each value to one for each row."""

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.io import limits
 from sentirule.io.arrays import from_numpy, is_blank, string_array
 from sentirule.io.cells import is_missing
 from sentirule.io.names import (
@@ -19,20 +18,20 @@ from sentirule.io.names import (
     name_fit,
     name_words,
 )
+from sentirule.io.pieces import Rows
 from sentirule.io.ratings import parse_rating
-from sentirule.io.tables import Piece
 from sentirule.io.terminal import excerpt
 
-_SAMPLE_CELLS = 300
+_SAMPLE_CELLS = 200
+_GROUP_TAILS = {"name", "title", "id", "nombre"}
 _POLARITY = re.compile(r"pos(itiv[eoa])?|neg(ativ[eoa])?|neu(tral|tr[oa])?|mixed|good|bad", re.I)
 
 
 class ColumnFinder:
     """Chooses columns by their names first and their values second, and refuses a tie."""
 
-    def __init__(self, sample: list[Piece]) -> None:
-        self._sample, self.origin = sample, sample[0].origin
-        self.names = list(dict.fromkeys(name for piece in sample for name in piece.names))
+    def __init__(self, sample: Rows) -> None:
+        self._sample, self.origin, self.names = sample, sample.origin, sample.names
         self.taken: set[str] = set()
         self._cells = cache(self._read_cells)
 
@@ -60,7 +59,7 @@ class ColumnFinder:
             name
             for name in self._free("text", UNRELATED, PARTIAL)
             if all(name_fit(name, role) < EXACT for role in ("label", "rating", "date"))
-            and not (name_fit(name, "group") >= PARTIAL and len(name_words(name)) < 4)
+            and not (name_fit(name, "text") == UNRELATED and _names_a_product(name))
         ]
         prose = [name for name in unclaimed if self._is_prose(name)]
         exact = self._free("text", EXACT)
@@ -101,9 +100,7 @@ class ColumnFinder:
             name
             for name in self._free("label", UNRELATED, PARTIAL)
             if all(name_fit(name, role) < PARTIAL for role in ("date", "group"))
-            and 1
-            < len(set(self._cells(name)))
-            <= min(limits.MAX_CLASSES, len(self._cells(name)) / 2)
+            and 0 < self._variety(name) <= 0.5
         ]
         named = [name for name in classes if name_fit(name, "label") == PARTIAL]
         return self._choose("label", named, classes if len(self.names) == 2 else [])
@@ -113,12 +110,12 @@ class ColumnFinder:
             return bool(re.search(r"[★⭐]|star|estrella|/ ?(5|10)$", cell) and parse_rating(cell))
 
         def is_other_score(name: str) -> bool:
-            """Beside a label, a score that is on no scale of stars is a model's, or a vote count."""
+            """Beside a label, a score on no scale of stars is a model's, or a count of votes."""
             top = max(rating[0] for cell in self._cells(name) if (rating := parse_rating(cell)))
             return labelled and name_words(name) == ["score"] and not 1 < top <= 10
 
-        others = self._rated(UNRELATED)
         exact = [name for name in self._rated(EXACT) if not is_other_score(name)]
+        others = [] if exact else self._rated(UNRELATED)
         return self._choose(
             "rating",
             [name for name in exact if name_words(name) != ["score"]],
@@ -155,7 +152,7 @@ class ColumnFinder:
             if self._cells(name):
                 return self._choose("group", [name])
         for name in self._free("group", PARTIAL):
-            if len(words := name_words(name)) < 4 and _GROUP_TAILS & {*words}:
+            if _names_a_product(name) and _GROUP_TAILS & {*name_words(name)}:
                 return self._choose("group", [name])
         return None
 
@@ -163,11 +160,8 @@ class ColumnFinder:
         """The one column in the first rank that has any. Copies of a column count as one."""
         for rank in filter(None, ranks):
             first = rank[0]
-            if not all(
-                piece.strings(name).equals(piece.strings(first))
-                for name in rank[1:]
-                for piece in self._sample
-            ):
+            strings = self._sample.strings
+            if not all(strings(name).equals(strings(first)) for name in rank[1:]):
                 repeat = ", or repeat it to join several" if option == "text" else ""
                 raise InputError(
                     f"{self.origin}: the {option} could be in {listing(rank)}. "
@@ -192,15 +186,13 @@ class ColumnFinder:
 
     def _read_cells(self, name: str) -> list[str]:
         """Filled cells from all over the sample, cut short."""
-        cells: list[str] = []
-        for piece in self._sample[:: max(len(self._sample) // 3, 1)]:
-            column = piece.strings(name)
+        pieces, cells = self._sample.pieces, []
+        pieces = pieces[:: len(pieces) // 4 + 1]
+        for column in (piece.strings(name) for piece in pieces):
             rows = np.flatnonzero(~is_blank(column))
-            chosen = column.take(from_numpy(rows[:: max(len(rows) // _SAMPLE_CELLS, 1)]))
-            cells += [
-                cell[:300].strip() for cell in chosen.to_pylist() if not is_missing(cell[:20])
-            ]
-        return cells
+            rows = rows[:: len(rows) * len(pieces) // _SAMPLE_CELLS + 1]
+            cells += [cell.strip()[:300] for cell in column.take(from_numpy(rows)).to_pylist()]
+        return [cell for cell in cells if not is_missing(cell)]
 
     def _share(self, name: str, test: Callable[[str], bool]) -> float:
         cells = self._cells(name)
@@ -220,7 +212,8 @@ class ColumnFinder:
         return self._variety(name) >= self._variety(body) / 10 or not self._cells(name)
 
 
-_GROUP_TAILS = {"name", "title", "id", "nombre"}
+def _names_a_product(name: str) -> bool:
+    return name_fit(name, "group") >= PARTIAL and len(name_words(name)) < 4
 
 
 def _has_words(cell: str) -> bool:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from sentirule.errors import InputError
 from sentirule.io.cells import is_missing
-from sentirule.io.tables import Piece
+from sentirule.io.pieces import Rows
 from sentirule.io.terminal import excerpt
 
 _MONTH_NAMES = (
@@ -34,12 +34,9 @@ def _parts(frame: pl.DataFrame, pattern: str) -> pl.DataFrame:
 
 
 def _iso(frame: pl.DataFrame) -> pl.Series:
-    return (
-        frame["cell"]
-        .str.head(10)
-        .str.to_date("%Y-%m-%d", strict=False)
-        .zip_with(frame["cell"].str.contains(r"^\d{4}-\d\d-"), pl.Series([None], dtype=pl.Date))
-    )
+    """The usual form, which is read without the cost of trying the others."""
+    day = _CELL.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+    return frame.select(pl.when(_CELL.str.contains(r"^\d{4}-\d\d-")).then(day)).to_series()
 
 
 def _year_first(frame: pl.DataFrame) -> pl.Series:
@@ -106,9 +103,8 @@ def parse_dates(cells: pa.Array) -> pl.DataFrame:
 
 def share_of_dates(cells: pa.Array) -> float:
     readings = parse_dates(cells)
-    return (readings["dmy"].is_not_null() | readings["mdy"].is_not_null()).sum() / max(
-        len(cells), 1
-    )
+    unread = readings["dmy"].fill_null(readings["mdy"]).null_count()
+    return 1 - unread / max(len(cells), 1)
 
 
 class DateReader:
@@ -117,18 +113,12 @@ class DateReader:
     def __init__(self, name: str, order: str | None) -> None:
         self.name, self.order = name, order
 
-    def read(self, pieces: list[Piece]) -> list[pa.Array]:
-        """The dates of each piece. A date in any of them can settle the order for all."""
-        cells = [piece.strings(self.name) for piece in pieces]
-        readings = parse_dates(pa.chunked_array(cells)).with_row_index("row")
+    def read(self, rows: Rows) -> pa.Array:
+        readings = parse_dates(rows.strings(self.name)).with_row_index("row")
 
         def first(condition: pl.Expr) -> str | None:
-            for row, cell in readings.filter(condition).select("row", "cell").head(1).rows():
-                for piece in pieces:
-                    if row < len(piece.table):
-                        return f"{piece.place(row)}: the date {excerpt(cell)}"
-                    row -= len(piece.table)
-            return None
+            found = readings.filter(condition).select("row", "cell").head(1).rows()
+            return f"{rows.place(found[0][0])}: the date {excerpt(found[0][1])}" if found else None
 
         log = logging.getLogger("sentirule")
         dmy, mdy = pl.col("dmy"), pl.col("mdy")
@@ -161,8 +151,4 @@ class DateReader:
             log.warning(
                 "%s cannot be read. Rows left undated: %d.", example, unread.is_in(odd).sum()
             )
-        dates, start, parts = readings[order].rechunk().to_arrow(), 0, []
-        for piece in pieces:
-            parts.append(dates.slice(start, len(piece.table)))
-            start += len(piece.table)
-        return parts
+        return readings[order].rechunk().to_arrow()

@@ -4,9 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +17,12 @@ import pyarrow.csv
 from sentirule.errors import InputError
 from sentirule.io import header, limits
 from sentirule.io.arrays import is_blank
+from sentirule.io.quoting import end_of_rows
 from sentirule.io.streams import check_row_length
 from sentirule.io.terminal import excerpt
+from sentirule.threads import thread_count
 
-_SAMPLE_BYTES = 1 << 18
+_SAMPLE_BYTES = 1 << 17
 _QUOTING_REMEDY = 'Put the whole text in "double quotes", or export the file again.'
 
 
@@ -48,7 +52,7 @@ def find_layout(start: bytes) -> Layout:
     """The delimiter and quoting under which the start of a file makes the best table."""
     # Tab-separated files often use no quoting, which only a stray quote far down gives away.
     size = len(start) if b"\t" in start[:1000].partition(b"\n")[0] else _SAMPLE_BYTES
-    sample = start[: start.find(b"\n", size) + 1 or None].decode()
+    sample = start[: start.find(b"\n", size) + 1 or None].decode(errors="ignore")
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_TEXT_BYTES))
     declared = re.match(r'"?sep=([,;\t|])"?\s*\n', sample)  # Excel's own hint
     delimiters = declared[1] if declared else [mark for mark in ",\t;|" if mark in sample]
@@ -91,8 +95,13 @@ def _row_reader(text: str, delimiter: str, quoting: str) -> Any:
     )
 
 
-def read_delimited(blocks: Iterator[bytes], layout: Layout) -> Iterator[pa.RecordBatch]:
-    """Every cell as the string that was written. A damaged row is refused by its line."""
+def read_delimited(
+    blocks: Iterator[bytes], layout: Layout, whole: bool
+) -> Iterator[pa.RecordBatch]:
+    """Every cell as the string that was written. A damaged row is refused by its line.
+
+    With `whole`, all blocks are parsed at once on several threads, and memory is not constant.
+    """
     if not header.filled(layout.names):
         raise InputError("There is no header row. Put the column names in the first row.")
     names, first_row = header.read_header(layout.rows, layout.start)
@@ -107,60 +116,65 @@ def read_delimited(blocks: Iterator[bytes], layout: Layout) -> Iterator[pa.Recor
     skipped = layout.line_ends[first_row - 1] if first_row else 0
     first = next(blocks)
     line_breaks = [0, *(m.end() for m in islice(re.finditer(rb"\r\n?|\n|\Z", first), skipped))]
-    rows_read = 0
-    for line, block in _whole_rows(chain([first[line_breaks[-1] :]], blocks), layout, skipped + 1):
-        try:
-            batch = _parse(block, len(names), layout)
-            spilled = padded and not all(is_blank(cells).all() for cells in batch.columns[named:])
-        except pa.ArrowInvalid:
-            spilled = True
-        if spilled:
-            raise _first_bad_row(block, line, layout, len(names), named if padded else len(names))
-        rows_read += len(batch)
-        yield batch.rename_columns(names)
-    if not rows_read:
-        yield pa.RecordBatch.from_arrays([pa.nulls(0, pa.string())] * len(names), names=names)
+    cuts = _cut(chain([first[line_breaks[-1] :]], blocks), layout, skipped + 1)
+
+    def parse(cut: _Cut) -> pa.RecordBatch:
+        if not cut.well_quoted:
+            raise _stray_quote(cut)
+        with suppress(pa.ArrowInvalid):
+            batch = _parse(cut.rows, len(names), layout)
+            if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):
+                return batch.rename_columns(names)
+        raise _first_bad_row(cut, layout, len(names), named if padded else len(names))
+
+    if whole and thread_count() > 1:
+        # Unlike map_threads, this parses each block while the next is being read and cut.
+        with ThreadPoolExecutor(thread_count()) as pool:
+            batches = iter(list(pool.map(parse, cuts)))
+    else:
+        batches = map(parse, cuts)
+    yield next(batches, _no_rows(names))
+    yield from batches
 
 
-def _whole_rows(blocks: Iterator[bytes], layout: Layout, line: int) -> Iterator[tuple[int, bytes]]:
-    """Cut blocks between rows, and give each with the number of its first line.
+class _Cut(NamedTuple):
+    rows: memoryview
+    first_line: int
+    well_quoted: bool = True
 
-    Arrow lets a stray quote swallow the rows after it, so the cut also checks the quotes.
-    """
-    edge = re.escape(layout.delimiter) + r"\r\n"
-    inside = r'(?>[^"\\]+|\\.|"")*' if layout.quoting == "backslash" else r'(?>[^"]+|"")*'
-    row = rf'(?>(?>[^"\r\n]+|(?<=[^{edge}])"|"(?>{inside})"(?=[{edge}]))*)'
-    if layout.quoting == "none":
-        row = r"(?>[^\r\n]*)"
-    rows = re.compile(rf"(?>{row}(?:\r?\n|\r(?=.)))*".encode(), re.DOTALL)
+
+def _cut(blocks: Iterator[bytes], layout: Layout, line: int) -> Iterator[_Cut]:
+    """The blocks again, each ending with a row."""
     rest = b""
     for block in chain(blocks, [None]):
         if block is None and not rest:
             return
         rest += b"\n" if block is None else block
-        end = match.end() if (match := rows.match(rest)) else 0
-        if end:
-            whole, rest = rest[:end], rest[end:]
-            yield line, whole
-            line += int(np.count_nonzero(np.frombuffer(whole, np.uint8) == 10))
+        if end := end_of_rows(rest, layout.delimiter, layout.quoting):
+            rows, rest = memoryview(rest)[:end], rest[end:]
+            yield _Cut(rows, line)
+            codes = np.frombuffer(rows, np.uint8)
+            line += int(np.count_nonzero(codes == codes[-1]))
         if rest and (block is None or len(rest) > limits.MAX_TEXT_BYTES):
             if b"\n" not in rest:
                 check_row_length(len(rest))
-            raise InputError(
-                f"The row at line {line:,} has a quote that does not close at the end of its "
-                f"cell within {limits.MAX_TEXT_BYTES:,} bytes: {_start_of(rest)}. Quote the whole "
-                'cell and double each quote inside it (""), or export the file again.'
-            )
+            yield _Cut(memoryview(rest), line, well_quoted=False)
+            return
 
 
-def _start_of(row: bytes) -> str:
-    return excerpt(row[:400].decode(errors="ignore"))
+def _stray_quote(cut: _Cut) -> InputError:
+    return InputError(
+        f"The row at line {cut.first_line:,} has a quote that does not close at the end of its "
+        f"cell within {limits.MAX_TEXT_BYTES:,} bytes: "
+        f"{excerpt(str(cut.rows[:400], 'utf-8', 'ignore'))}. "
+        'Quote the whole cell and double each quote inside it (""), or export the file again.'
+    )
 
 
-def _parse(block: bytes, width: int, layout: Layout) -> pa.RecordBatch:
+def _parse(block: memoryview, width: int, layout: Layout) -> pa.RecordBatch:
     keys = [str(position) for position in range(width)]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(block),
+        pa.BufferReader(pa.py_buffer(block)),
         pyarrow.csv.ReadOptions(column_names=keys, block_size=len(block) + 1, use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=layout.delimiter,
@@ -171,11 +185,15 @@ def _parse(block: bytes, width: int, layout: Layout) -> pa.RecordBatch:
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()), check_utf8=False),
     )
-    return pa.RecordBatch.from_arrays([column.combine_chunks() for column in table], names=keys)
+    return table.combine_chunks().to_batches()[0] if len(table) else _no_rows(keys)
 
 
-def _first_bad_row(block: bytes, line: int, layout: Layout, width: int, named: int) -> InputError:
-    reader, above = _row_reader(block.decode(), layout.delimiter, layout.quoting), 0
+def _no_rows(names: list[str]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays([pa.nulls(0, pa.string())] * len(names), names=names)
+
+
+def _first_bad_row(cut: _Cut, layout: Layout, width: int, named: int) -> InputError:
+    reader, above = _row_reader(str(cut.rows, "utf-8"), layout.delimiter, layout.quoting), 0
     for row in reader:
         if (len(row) != width and (len(row) > 1 or header.filled(row))) or header.filled(
             row[named:]
@@ -187,8 +205,8 @@ def _first_bad_row(block: bytes, line: int, layout: Layout, width: int, named: i
                 "columns, or a column may lack a name."
             )
             return InputError(
-                f"The row at line {line + above:,} has {len(row)} cells where the header names "
-                f"{named}: {excerpt(layout.delimiter.join(row))}. {cause} {_QUOTING_REMEDY}"
+                f"The row at line {cut.first_line + above:,} has {len(row)} cells where the header "
+                f"names {named}: {excerpt(layout.delimiter.join(row))}. {cause} {_QUOTING_REMEDY}"
             )
         above = reader.line_num
-    return InputError(f"The rows from line {line:,} on cannot be read. {_QUOTING_REMEDY}")
+    return InputError(f"The rows from line {cut.first_line:,} on cannot be read. {_QUOTING_REMEDY}")

@@ -13,14 +13,14 @@ from sentirule.io import limits
 from sentirule.io.arrays import string_array
 from sentirule.io.cells import Distinct, is_missing
 from sentirule.io.names import listing
-from sentirule.io.tables import Piece
+from sentirule.io.pieces import Rows
 from sentirule.io.terminal import excerpt
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
-def _key(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
+def _key(tidy: str) -> str:
+    return unicodedata.normalize("NFKC", tidy).casefold().removesuffix(".")
 
 
 def _as_label(cell: str) -> str:
@@ -35,51 +35,51 @@ class Spellings(dict[str, str | None]):
         self._first: dict[str, str] = {}
 
     def __missing__(self, cell: str) -> str | None:
-        self[cell] = None
-        if not is_missing(cell, none=False):
-            self[cell] = self._first.setdefault(_key(cell), " ".join(cell.split()))
-        return self[cell]
+        tidy = " ".join(cell.split())
+        missing = len(tidy) < 10 and is_missing(tidy, none=False)
+        spelling = self[cell] = None if missing else self._first.setdefault(_key(tidy), tidy)
+        return spelling
 
-    def read(self, piece: Piece, name: str) -> pa.Array:
-        cells = Distinct(piece, name)
+    def read(self, rows: Rows, name: str) -> pa.Array:
+        cells = Distinct(rows, name)
         return cells.spread(string_array([self[cell] for cell in cells.values]))
 
 
 class LabelReader:
-    """Reads one column of labels. They are integers if all those in the sample are."""
+    """Reads one column of labels. They are integers if all those in the first rows are."""
 
-    def __init__(self, name: str, sample: list[Piece]) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
         self._counts: Counter[str] = Counter()
         self._spellings = Spellings()
-        written: Counter[str] = Counter()
-        for piece in sample:
-            if len(written) <= limits.MAX_CLASSES:
-                cells = Distinct(piece, name)
-                written.update(dict(zip(cells.values, cells.counts, strict=True)))
+        self._integers: bool | None = None
+
+    def read(self, rows: Rows) -> pa.Array:
+        cells = Distinct(rows, self.name)
+        labels: list[str | None] = [None] * len(cells.values)
+        merged = []
         # The commonest spelling goes first, and so stands for the others.
-        labels = {cell: self._spellings[_as_label(cell)] for cell, _ in written.most_common()}
-        merged = [cell for cell, label in labels.items() if label and label != _as_label(cell)]
+        for at in np.argsort(np.negative(cells.counts), kind="stable").tolist():
+            is_new = (written := _as_label(cells.values[at])) not in self._spellings
+            if label := self._spellings[written]:
+                labels[at] = label
+                self._counts[label] += cells.counts[at]
+                merged += [written] if is_new and label != written else []
+            if len(self._counts) > limits.MAX_CLASSES:
+                break
+        self._refuse_fragments(rows, cells, labels)
+        if len(self._counts) > limits.MAX_CLASSES:
+            raise InputError(
+                f"{rows.origin}: {excerpt(self.name)} has more than {limits.MAX_CLASSES} "
+                "different values, the limit for classes. Is it an id? Name the column of "
+                "classes with --label, or of stars with --rating."
+            )
         if merged:
             logging.getLogger("sentirule").info(
                 "Labels read as their usual spelling: %s.", listing(merged, 10)
             )
-        classes = list(filter(None, labels.values()))
-        self._integers = bool(classes) and all(map(_INTEGER.fullmatch, classes))
-
-    def read(self, piece: Piece) -> pa.Array:
-        cells = Distinct(piece, self.name)
-        labels = [self._spellings[_as_label(cell)] for cell in cells.values]
-        for label, rows in zip(labels, cells.counts, strict=True):
-            if label is not None:
-                self._counts[label] += rows
-        self._refuse_fragments(piece, cells, labels)
-        if len(self._counts) > limits.MAX_CLASSES:
-            raise InputError(
-                f"{piece.origin}: {excerpt(self.name)} has more than {limits.MAX_CLASSES} "
-                "different values, the limit for classes. Is it an id? Name the column of "
-                "classes with --label, or of stars with --rating."
-            )
+        if self._integers is None:
+            self._integers = bool(self._counts) and all(map(_INTEGER.fullmatch, self._counts))
         if not self._integers:
             return cells.spread(string_array(labels))
         for at, label in enumerate(labels):
@@ -90,24 +90,24 @@ class LabelReader:
                 )
         return cells.spread(string_array(labels).cast(pa.int64()))
 
-    def _refuse_fragments(self, piece: Piece, cells: Distinct, labels: list[str | None]) -> None:
-        """Refuse a one-off label that reads like the rest of a sentence, or has a label beside it."""
-        once = np.array([self._counts[label or ""] == 1 for label in labels], bool)
-        if not once.any() or self.name not in piece.names:
+    def _refuse_fragments(self, rows: Rows, cells: Distinct, labels: list[str | None]) -> None:
+        """Refuse a one-off label that reads like the rest of a sentence, or displaced a label."""
+        usual = {_key(label) for label, count in self._counts.items() if count > 1}
+        once = np.array([bool(label) and self._counts[label or ""] == 1 for label in labels], bool)
+        if not usual or not once.any() or self.name not in rows.names:
             return
-        usual = {_key(label) for label, rows in self._counts.items() if rows > 1}
         continues = np.array([bool(re.match(r" \S+ \S+ \S", cell)) for cell in cells.values])
         suspects = once[cells.codes]
         shifted = suspects & continues[cells.codes] & (not continues[~once].any())
-        for name in piece.names[piece.names.index(self.name) + 1 :]:
-            right = Distinct(piece, name)
-            holds_label = np.array([_key(cell[:200]) in usual for cell in right.values])
+        for name in rows.names[rows.names.index(self.name) + 1 :]:
+            right = Distinct(rows, name)
+            holds_label = np.array([_key(cell[:200].strip()) in usual for cell in right.values])
             if not holds_label[right.codes[~suspects]].any():
                 shifted |= holds_label[right.codes]
         if shifted.any():
             row = int(shifted.argmax())
             raise InputError(
-                f"{piece.place(row)}: the label {excerpt(cells.values[cells.codes[row]])} looks "
+                f"{rows.place(row)}: the label {excerpt(cells.values[cells.codes[row]])} looks "
                 "like a part of the text, spilled by an unquoted comma. Mend the row, or export "
                 "the file again."
             )

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 from sentirule.errors import InputError
 from sentirule.io.arrays import from_numpy, string_array, to_mask
 from sentirule.io.cells import Distinct, is_missing
-from sentirule.io.tables import Piece
+from sentirule.io.pieces import Rows
 from sentirule.io.terminal import excerpt
 
 CLASS_ORDERS: dict[int, list[str] | list[int]] = {
@@ -19,6 +18,7 @@ CLASS_ORDERS: dict[int, list[str] | list[int]] = {
     3: ["negative", "neutral", "positive"],
     5: [1, 2, 3, 4, 5],
 }
+Rating = tuple[float, float | None]
 _NUMBER = r"[-+]?\d{1,4}(?:[.,]\d{1,20})?(?:e[-+]?0?\d)?"
 _STARS = r"(?:stars?|estrellas?|points?|puntos?|[★⭐*])"
 _RATING = re.compile(
@@ -31,8 +31,10 @@ _STAR_WORDS = {
 }
 
 
-def parse_rating(cell: str) -> tuple[float, float | None] | None:
+def parse_rating(cell: str) -> Rating | None:
     """The number in a cell and the top of its scale, if that is stated. None if it is no rating."""
+    if len(cell) > 80:
+        return None
     cell = " ".join(cell.replace("\ufe0f", "").replace("−", "-").casefold().split()).lstrip("'")
     if match := _RATING.fullmatch(cell):
         value, top = (number and float(number.replace(",", ".")) for number in match.groups())
@@ -66,20 +68,21 @@ class Scale:
 
 
 class RatingReader:
-    """Reads one column of ratings, on a scale that is given or else settled by the sample."""
+    """Reads one column of ratings, on a scale that is given or else settled by the first rows."""
 
-    def __init__(self, name: str, sample: list[Piece], scale: Scale | None) -> None:
-        self.name, self.given = name, scale is not None
-        self.scale = scale or self._infer_scale(sample)
-        if not self.given:
-            logging.getLogger("sentirule").info("Scale: %s (set it with --scale).", self.scale)
+    def __init__(self, name: str, scale: Scale | None) -> None:
+        self.name, self.scale, self.given = name, scale, scale is not None
 
-    def read(self, piece: Piece) -> tuple[pa.Array, pa.Array]:
+    def read(self, rows: Rows) -> tuple[pa.Array, pa.Array]:
         """The ratings as written, and as stars from 1 to 5."""
-        cells = Distinct(piece, self.name)
+        cells = Distinct(rows, self.name)
+        ratings = self._parse(cells)
+        if self.scale is None:
+            self.scale = self._infer_scale(ratings, cells.counts, rows.origin)
+            logging.getLogger("sentirule").info("Scale: %s (set it with --scale).", self.scale)
         low, high = self.scale.low, self.scale.high
         values = np.full(len(cells.values), np.nan)
-        for at, (value, top) in self._parse(cells).items():
+        for at, (value, top) in ratings.items():
             if value == 0 < low and self.given:
                 continue  # exports write 0 for "not rated"
             if not low <= value <= high or top not in (None, high):
@@ -91,7 +94,7 @@ class RatingReader:
         rated, stars = ~np.isnan(values), 1 + 4 * (values - low) / (high - low)
         return cells.spread(from_numpy(values, rated)), cells.spread(from_numpy(stars, rated))
 
-    def _parse(self, cells: Distinct) -> dict[int, tuple[float, float | None]]:
+    def _parse(self, cells: Distinct) -> dict[int, Rating]:
         ratings = {}
         for at, cell in enumerate(cells.values):
             if rating := parse_rating(cell):
@@ -104,22 +107,17 @@ class RatingReader:
                 )
         return ratings
 
-    def _infer_scale(self, sample: list[Piece]) -> Scale:
-        counts: Counter[float] = Counter()
-        tops = set()
-        for piece in sample:
-            cells = Distinct(piece, self.name)
-            for at, (value, top) in self._parse(cells).items():
-                counts[value] += cells.counts[at]
-                tops.add(top)
-        low, high = min(counts, default=1), max(counts, default=5)
-        stated = max(filter(None, tops), default=None)
+    def _infer_scale(self, ratings: dict[int, Rating], counts: list[int], origin: str) -> Scale:
+        values = [value for value, _ in ratings.values()]
+        low, high = min(values, default=1), max(values, default=5)
+        stated = max((top for _, top in ratings.values() if top), default=None)
         top = stated or (5 if high <= 5 else 10)
         # A few ratings above 5 are as likely to be typing slips as signs of a longer scale.
-        few = sum(rows for value, rows in counts.items() if value > 5) < counts.total() / 10
+        above = sum(counts[at] for at, (value, _) in ratings.items() if value > 5)
+        few = above < sum(counts[at] for at in ratings) / 10
         if (not stated and (high > 10 or (high > 5 and few))) or low < (1 if top <= 5 else 0):
             raise InputError(
-                f"{sample[0].origin}: the ratings in {excerpt(self.name)} run from {low:g} to "
+                f"{origin}: the ratings in {excerpt(self.name)} run from {low:g} to "
                 f"{high:g}, which leaves their scale in doubt. Set it, as in --scale 1-5 (where 0 "
                 "is not rated), 0-5 or 1-10, or take the values as classes with --label."
             )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -18,9 +18,11 @@ from sentirule.io.columns import ColumnFinder
 from sentirule.io.labels import LabelReader, Spellings
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import EXACT, find_column, name_fit
+from sentirule.io.pieces import Piece, Rows
 from sentirule.io.ratings import CLASS_ORDERS, RatingReader, Scale, stars_to_classes
-from sentirule.io.tables import Location, Piece, find_files, read_pieces
+from sentirule.io.tables import Location, Options, find_files, read_pieces
 from sentirule.io.terminal import excerpt
+from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
     import polars as pl
@@ -87,43 +89,39 @@ class ReviewSource:
         texts = [text] if isinstance(text, str) else list(text or ())
         self.files: list[Path] = find_files(path)
         self.ledger = Ledger()
-        self._pieces = read_pieces(
-            self.files,
-            self.ledger,
-            encoding=encoding,
-            sheet=None if sheet is None else str(sheet),
-            headed=bool(texts or need),
+        options = Options(
+            encoding, None if sheet is None else str(sheet), bool(texts or need), whole
         )
-        self._sample = list(islice(self._pieces, None if whole else 1))
-        if not self._sample:
+        self._pieces = read_pieces(self.files, self.ledger, options)
+        pieces = list(islice(self._pieces, None if whole else 1))
+        if not pieces:
             raise InputError(f"{path}: there are no rows. Check that the export finished.")
-        self.column_names: list[str] = self._sample[0].table.column_names
-        self._sample_origin = self._sample[0].origin
-        self._sample[1:] = [_respelled(piece, self._sample[0].names) for piece in self._sample[1:]]
+        self.column_names: list[str] = pieces[0].table.column_names
+        sample = Rows([_respelled(piece, pieces[0].names) for piece in pieces])
+        self._sample_origin = sample.origin
         given = {"label": label, "rating": rating, "date": date, "group": group}
-        self._choose_columns(texts, given, {*want, *need}, need)
+        self._choose_columns(ColumnFinder(sample), texts, given, {*want, *need}, need)
 
         self._classes, self._groups = classes, Spellings()
         self._labels = self._ratings = self._dates = None
         self.order: list[str] | list[int] | None = None
         if name := self.columns.get("label"):
-            self._labels = LabelReader(name, self._sample)
+            self._labels = LabelReader(name)
         if name := self.columns.get("rating"):
-            self._ratings = RatingReader(name, self._sample, given_scale)
+            self._ratings = RatingReader(name, given_scale)
             if "label" in (*want, *need) and not self._labels:
                 self.order = CLASS_ORDERS[classes].copy()
         if name := self.columns.get("date"):
             from sentirule.io.dates import DateReader
 
             self._dates = DateReader(name, date_order)
-        self._first_batches = self._batches(self._sample)  # so that a refusal comes before any work
+        self._first_batches = self._batches(sample)  # so that a refusal comes before any work
 
     def __iter__(self) -> Iterator[Batch]:
-        self._sample.clear()
         while self._first_batches:
             yield self._first_batches.pop(0)
         for piece in self._pieces:
-            yield from self._batches([_respelled(piece, self._seen)])
+            yield from self._batches(Rows([_respelled(piece, self._seen)]))
 
     def labelled(self, *, keep_empty: bool = False) -> Iterator[Batch]:
         """Only the rows with a label and, unless `keep_empty`, a text. The ledger gets the rest."""
@@ -144,9 +142,13 @@ class ReviewSource:
             yield batch if keep.all() else batch.filter(keep)
 
     def _choose_columns(
-        self, texts: list[str], given: dict[str, str | None], want: set[str], need: Collection[str]
+        self,
+        finder: ColumnFinder,
+        texts: list[str],
+        given: dict[str, str | None],
+        want: set[str],
+        need: Collection[str],
     ) -> None:
-        finder = ColumnFinder(self._sample)
         usable = want | {"rating"} if "label" in want and not given["label"] else want
         named = {r: finder.named(r, name) for r, name in given.items() if name and r in usable}
         self.text_columns = [finder.named("text", name) for name in texts] or finder.text()
@@ -173,7 +175,7 @@ class ReviewSource:
         for role, names in inferred.items():
             shown = " + ".join(excerpt(name, 120) for name in names)
             _log.info("%s: %s (set it with --%s).", role.capitalize(), shown, role)
-        self._seen = finder.names
+        self._seen = finder.names.copy()
         self._inferred = [*(() if texts else ("text", "title")), *(want - named.keys())]
 
     def _check_columns(self, piece: Piece) -> None:
@@ -195,25 +197,27 @@ class ReviewSource:
                     )
             self._seen.append(name)
 
-    def _batches(self, pieces: list[Piece]) -> list[Batch]:
-        batches = [self._batch(piece) for piece in pieces]
-        if self._dates:
-            for batch, dates in zip(batches, self._dates.read(pieces), strict=True):
-                batch.date = dates
-        return batches
-
-    def _batch(self, piece: Piece) -> Batch:
-        self._check_columns(piece)
-        batch = Batch(piece.table, _joined_text(piece, self.text_columns))
+    def _batches(self, rows: Rows) -> list[Batch]:
+        for piece in rows.pieces:
+            self._check_columns(piece)
+        roles = {}
         if self._ratings:
-            batch.rating, batch.stars = self._ratings.read(piece)
+            roles["rating"], roles["stars"] = self._ratings.read(rows)
         if self._labels:
-            batch.label = self._labels.read(piece)
+            roles["label"] = self._labels.read(rows)
         elif self.order:
-            batch.label = stars_to_classes(batch.stars, self._classes)
+            roles["label"] = stars_to_classes(roles["stars"], self._classes)
+        if self._dates:
+            roles["date"] = self._dates.read(rows)
         if name := self.columns.get("group"):
-            batch.group = self._groups.read(piece, name)
-        return batch
+            roles["group"] = self._groups.read(rows, name)
+        texts = map_threads(lambda piece: _joined_text(piece, self.text_columns), rows.pieces)
+        batches, start = [], 0
+        for piece, text in zip(rows.pieces, texts, strict=True):
+            parts = {role: column.slice(start, len(text)) for role, column in roles.items()}
+            batches.append(Batch(piece.table, text, **parts))
+            start += len(text)
+        return batches
 
 
 open_reviews = ReviewSource
@@ -281,4 +285,5 @@ def to_frame(batches: Iterable[Batch]) -> "pl.DataFrame":
         for name, column in vars(batch).items():
             if name != "table" and column is not None:
                 columns.setdefault(name, []).append(column)
-    return pl.DataFrame([pl.Series(name, pa.chunked_array(part)) for name, part in columns.items()])
+    table = pa.Table.from_arrays(list(map(pa.chunked_array, columns.values())), list(columns))
+    return cast(pl.DataFrame, pl.from_arrow(table, rechunk=False))

@@ -6,7 +6,6 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import partial
 from io import BufferedReader
 from itertools import chain
 from pathlib import Path
@@ -16,6 +15,7 @@ import chardet
 
 from sentirule.errors import InputError
 from sentirule.io import limits
+from sentirule.io.arrays import is_utf8
 
 BLOCK_BYTES = 4 << 20
 # What spreadsheets and scrapers write. Without ASCII in the list, a plain start counts as UTF-8,
@@ -32,7 +32,10 @@ def read_blocks(path: Path | None) -> Iterator[bytes]:
         stream = cast(BufferedReader, opened)
         packed = hasattr(stream, "peek") and stream.peek(2)[:2] == b"\x1f\x8b"
         read = gzip.GzipFile(fileobj=stream).read if packed else stream.read
-        yield from iter(partial(read, BLOCK_BYTES), b"")
+        while block := read(BLOCK_BYTES):
+            yield block
+            if len(block) < BLOCK_BYTES and stream.isatty():  # one Ctrl-D is enough
+                return
 
 
 def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -59,10 +62,17 @@ def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     if not encoding and not name.lower().startswith("utf"):
         logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
     decoder, done = codecs.getincrementaldecoder(name)(), 0
+    already_utf8 = codecs.lookup(name).name in ("utf-8", "utf-8-sig")
     try:
         for block in chain(blocks, [b""]):
-            text = decoder.decode(block, final=not block)
-            yield (text if done else text.removeprefix("\ufeff")).encode()
+            start, end = block.find(b"\n") + 1, block.rfind(b"\n") + 1
+            if already_utf8 and start and is_utf8(memoryview(block)[start:end]):
+                # Arrow checks whole lines much faster, but a character may straddle either end.
+                decoder.decode(block[:start] + block[end:])
+            elif already_utf8:
+                decoder.decode(block, final=not block)
+            text = block if already_utf8 else decoder.decode(block, final=not block).encode()
+            yield text if done else text.removeprefix(codecs.BOM_UTF8)
             done += len(block)
     except UnicodeError as error:
         raise InputError(

@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,46 +15,17 @@ import pyarrow.compute as pc
 
 from sentirule.errors import InputError
 from sentirule.io import json_records, limits, streams
-from sentirule.io.arrays import (
-    as_strings,
-    from_numpy,
-    is_blank,
-    string_array,
-    string_scalar,
-    to_mask,
-)
+from sentirule.io.arrays import from_numpy, is_blank, string_array, string_scalar, to_mask
 from sentirule.io.delimited import find_layout, read_delimited
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import listing, unique_names
+from sentirule.io.pieces import Piece, Rows
 
 Location = str | os.PathLike[str]
 _Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOTALS = re.compile(r"\s*(?:grand )?total(?:s|es)?:?\t[\s.,-]*\d[\d\s.,%-]*", re.IGNORECASE)
 _JSON_LINES = (".jsonl", ".ndjson")
-
-
-@dataclass
-class Piece:
-    """Consecutive rows of one file."""
-
-    table: pa.RecordBatch  # the columns as written
-    flat: pa.RecordBatch  # the same, with unique names and nested objects spread out
-    origin: str
-    first_row: int  # data rows above it in its file
-
-    @cached_property
-    def names(self) -> list[str]:
-        return self.flat.column_names
-
-    def strings(self, name: str) -> pa.Array:
-        """A column as strings. A key that no record here has is all null."""
-        if name not in self.names:
-            return pa.nulls(len(self.table), pa.string())
-        return as_strings(self.flat[name])
-
-    def place(self, row: int) -> str:
-        return f"{self.origin}, data row {self.first_row + row + 1:,}"
 
 
 def find_files(location: Location) -> list[Path]:
@@ -70,14 +40,21 @@ def find_files(location: Location) -> list[Path]:
     raise InputError(f"{name}: there is no such file. Check the path.")
 
 
-def read_pieces(
-    files: list[Path], ledger: Ledger, *, encoding: str | None, sheet: str | None, headed: bool
-) -> Iterator[Piece]:
-    """The rows of each file in turn. `headed` says that the caller expects named columns."""
-    for path in files or [None]:  # type: ignore[list-item]
+@dataclass
+class Options:
+    encoding: str | None = None
+    sheet: str | None = None
+    headed: bool = True  # the caller expects named columns, rather than a review on each line
+    whole: bool = False  # the caller keeps every row, so reading may run ahead of it
+
+
+def read_pieces(files: list[Path], ledger: Ledger, options: Options) -> Iterator[Piece]:
+    """The rows of each file in turn, or of standard input if there is no file."""
+    paths: list[Path | None] = [*files] or [None]
+    for path in paths:
         origin, rows = str(path or "standard input"), 0
         with _blaming(origin):
-            for table, flat in _read_file(path, ledger, encoding, sheet, headed):
+            for table, flat in _read_file(path, ledger, options):
                 ledger.read += len(table)
                 yield Piece(
                     table, flat.rename_columns(unique_names(flat.column_names)), origin, rows
@@ -89,16 +66,9 @@ def read_table(
     path: Location, *, encoding: str | None = None, sheet: str | None = None
 ) -> pa.Table:
     """A small table of any supported format, whole. Every cell is a string, and none is null."""
-    pieces = list(
-        read_pieces(find_files(path), Ledger(), encoding=encoding, sheet=sheet, headed=True)
-    )
-    names = list(dict.fromkeys(name for piece in pieces for name in piece.names))
-    empty = string_scalar("")
-    columns = [
-        pa.concat_arrays([pc.coalesce(piece.strings(name), empty) for piece in pieces])
-        for name in names
-    ]
-    return pa.Table.from_arrays(columns, names=names)
+    rows = Rows(list(read_pieces(find_files(path), Ledger(), Options(encoding, sheet))))
+    columns = [pc.coalesce(rows.strings(name), string_scalar("")) for name in rows.names]
+    return pa.Table.from_arrays(columns, names=rows.names)
 
 
 @contextmanager
@@ -115,11 +85,9 @@ def _blaming(origin: str) -> Iterator[None]:
         ) from None
 
 
-def _read_file(
-    path: Path | None, ledger: Ledger, encoding: str | None, sheet: str | None, headed: bool
-) -> _Batches:
+def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
     if path and path.is_dir():
-        yield from ((batch, batch) for batch in _read_folder(path, encoding))
+        yield from ((batch, batch) for batch in _read_folder(path, options.encoding))
         return
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix if path else ""
     start, blocks = streams.peek(streams.read_blocks(path))
@@ -131,27 +99,27 @@ def _read_file(
         from sentirule.io.workbook import read_workbook
 
         data = streams.read_whole(blocks, limits.MAX_WORKBOOK_BYTES, "Save the sheet as CSV.")
-        yield from _without_filler(read_workbook(data, sheet), ledger)
+        yield from _without_filler(read_workbook(data, options.sheet), ledger)
         return
-    start, blocks = streams.peek(streams.decode(blocks, encoding))
-    if not start.strip():
+    start, blocks = streams.peek(streams.decode(blocks, options.encoding))
+    if not start or start.isspace():
         raise InputError("It is empty. Check that the export finished.")
     if suffix in (".json", *_JSON_LINES) or json_records.looks_like_json(start):
         if json_records.is_json_lines(start) or (suffix in _JSON_LINES and start[:1] != b"["):
             records = json_records.read_json_lines(blocks)
         else:
-            records = json_records.read_json(blocks, sheet)
+            records = json_records.read_json(blocks, options.sheet)
         yield from map(json_records.to_batches, records)
         return
-    if start.lstrip().startswith((b"<?xml", b"<!DOCTYPE", b"<html")) or suffix == ".xml":
+    if start[:1000].lstrip().startswith((b"<?xml", b"<!DOCTYPE", b"<html")) or suffix == ".xml":
         raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
     layout = find_layout(start)
     tabbed = layout.delimiter == "\t" and layout.regular and len(layout.body) > 1
     named = layout.named and (
         (suffix != ".txt" or len(layout.names) > 1) and (layout.start == 0 or layout.regular)
     )
-    if suffix in (".csv", ".tsv") or tabbed or named or (headed and len(layout.names) > 1):
-        yield from _without_filler(read_delimited(blocks, layout), ledger)
+    if suffix in (".csv", ".tsv") or tabbed or named or (options.headed and len(layout.names) > 1):
+        yield from _without_filler(read_delimited(blocks, layout, options.whole), ledger)
         return
     for lines in streams.read_lines(blocks):
         batch = pa.RecordBatch.from_arrays([string_array(lines)], names=["text"])
