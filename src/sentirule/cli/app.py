@@ -1,0 +1,38 @@
+"""The list of commands, in the order that `--help` shows them."""
+
+from typing import Annotated
+
+import typer
+
+import sentirule
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sentirule {sentirule.__version__}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Sentiment analysis of reviews that shows its reasons, on an ordinary CPU.
+
+    \b
+    Examples:
+      sentirule report reviews.csv -o report.html
+      sentirule predict reviews.csv -o scored.csv
+      sentirule explain "Lovely screen, but it stopped charging."
+    """
+    if context.invoked_subcommand is None:
+        print(context.get_help())

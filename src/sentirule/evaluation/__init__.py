@@ -1,0 +1,1 @@
+"""How good predictions are: metrics, folds, and scoring a model on labelled texts."""
