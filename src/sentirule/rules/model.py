@@ -47,15 +47,13 @@ class Weighting:
     concession: float = 1.0
     strong: float = 1.0
 
-    def scales(self, n_matches: np.ndarray) -> np.ndarray:
-        return np.maximum(n_matches + self.smoothing, 1.0) ** -self.power
-
-    def strengths(self, matches: Matches) -> np.ndarray:
+    def strengths(self, matches: Matches, dtype: type = np.float64) -> np.ndarray:
         """What each match's weights are multiplied by."""
         counts = np.diff(matches.offsets)
-        return np.repeat(self.scales(counts), counts) * np.where(
-            matches.conceded, self.concession, 1
-        )
+        scales = np.maximum(counts + self.smoothing, 1.0) ** -self.power
+        strengths = np.repeat(scales.astype(dtype), counts)
+        strengths[np.flatnonzero(matches.conceded)] *= self.concession
+        return strengths
 
 
 @dataclass(eq=False, repr=False)

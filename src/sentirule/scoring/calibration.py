@@ -22,19 +22,24 @@ class Calibration:
 
 
 def calibrate(
-    raw: np.ndarray, y: np.ndarray, classes: Classes, weights: np.ndarray | None = None
+    raw: np.ndarray,
+    y: np.ndarray,
+    classes: Classes,
+    weights: np.ndarray | None = None,
+    anchor: float = 0.0,
 ) -> Calibration:
     """Fit on held-out outputs of shape (rows, 1) or (rows, classes), and class indexes `y`.
 
     One output is a latent value that rises along the classes' order (or from the first of two
     classes to the second). Several share one temperature. Slopes keep their sign whatever the
-    sample, so a model never contradicts its own weights.
+    sample, so a model never contradicts its own weights. `anchor` pulls the intercepts to
+    zero, so that a few rows cannot move a boundary that is already about right.
     """
     from scipy.optimize import minimize
 
-    step = -(-len(y) // _MOST_ROWS)
     weights = np.ones(len(y)) if weights is None else weights
-    raw, y, weights = raw[::step].astype(np.float64), y[::step], weights[::step]
+    rows = np.random.default_rng(0).permutation(len(y))[:_MOST_ROWS]
+    raw, y, weights = raw[rows].astype(np.float64), y[rows], weights[rows]
     weights = weights / weights.mean()
     n_classes = len(classes)
     if raw.shape[1] == 1:
@@ -53,13 +58,16 @@ def calibrate(
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         logs, intercepts = parameters[: len(basis)], parameters[len(basis) :]
-        probabilities = softmax(standard @ np.tensordot(np.exp(logs), basis, 1) + intercepts)
+        slopes = np.tensordot(np.exp(logs), basis, 1)
+        probabilities = softmax(standard @ slopes + intercepts)
+        shifts = intercepts - centre / spread @ slopes
         errors = (probabilities - targets) * weights[:, None]
         uneven = logs - logs.mean()
         value = -weights @ (targets * np.log(probabilities + 1e-300)).sum(axis=1)
-        value += 2 * uneven @ uneven + 0.05 * logs @ logs
-        slope_gradient = np.tensordot(basis, standard.T @ errors, 2) * np.exp(logs)
-        gradient = np.append(slope_gradient + 4 * uneven + 0.1 * logs, errors.sum(axis=0))
+        value += 2 * uneven @ uneven + 0.05 * logs @ logs + anchor / 2 * shifts @ shifts
+        by_slope = standard.T @ errors - np.outer(centre / spread, anchor * shifts)
+        by_log = np.tensordot(basis, by_slope, 2) * np.exp(logs) + 4 * uneven + 0.1 * logs
+        gradient = np.append(by_log, errors.sum(axis=0) + anchor * shifts)
         return value / len(y), gradient / len(y)
 
     bounds = [(-6, 4)] * len(basis) + [(None, None)] * n_classes

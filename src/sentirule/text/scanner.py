@@ -8,7 +8,7 @@ from sentirule.text import scan_kernels
 from sentirule.text.buffers import Column, Texts, as_column, split, utf8
 from sentirule.text.characters import character_table, entity_table
 from sentirule.text.language import Language, get_language
-from sentirule.text.tokens import Tokens, join_offsets
+from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.threads import map_threads
 
@@ -47,14 +47,9 @@ class Scanner:
         if into is None and len(parts) == 1:
             return parts[0]
         vocabulary = self.vocabulary.copy() if into is None else into
-        return Tokens(
-            vocabulary,
-            np.concatenate([vocabulary.add(part.vocabulary).take(part.words) for part in parts]),
-            np.concatenate([part.flags for part in parts]),
-            join_offsets([part.offsets for part in parts]),
-            np.concatenate([part.starts for part in parts]),
-            np.concatenate([part.ends for part in parts]),
-        )
+        for part in parts:
+            part.words, part.vocabulary = vocabulary.add(part.vocabulary)[part.words], vocabulary
+        return Tokens.concatenate(parts)
 
     def scan_known(self, piece: Column, spans: bool = False) -> Tokens:
         """Scan one piece (see `buffers.split`) on this thread. Unknown words get the id 0."""

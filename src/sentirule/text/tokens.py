@@ -27,6 +27,20 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    @classmethod
+    def concatenate(cls, parts: "Sequence[Tokens]") -> "Tokens":
+        """Join tokens that share one vocabulary."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            parts[0].vocabulary,
+            np.concatenate([part.words for part in parts]),
+            np.concatenate([part.flags for part in parts]),
+            join_offsets([part.offsets for part in parts]),
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+        )
+
     def rows(self) -> np.ndarray:
         """The text that each token belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))

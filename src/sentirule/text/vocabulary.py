@@ -1,7 +1,6 @@
 """Words and their ids, in arrays that the compiled scanner can search."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
 
@@ -24,11 +23,14 @@ class Vocabulary:
         """Every word, by id, as the scanner spells it: case-folded and decomposed."""
         known = self._words
         if len(known) < len(self):
-            pool, ends = self._pool()
-            raw = pool.tobytes()
-            spans = pairwise(ends[len(known) :].tolist())
-            self._words = known + [raw[start:end].decode() for start, end in spans]
+            self._words = known + self.spell(np.arange(len(known), len(self)))
         return self._words
+
+    def spell(self, ids: np.ndarray) -> list[str]:
+        """A few words of a vocabulary that may be too large to list."""
+        pool, ends = self._pool()
+        raw, spans = pool.tobytes(), zip(ends[ids].tolist(), ends[ids + 1].tolist(), strict=True)
+        return [raw[start:end].decode() for start, end in spans]
 
     def ids(self, words: "Iterable[str] | Vocabulary") -> np.ndarray:
         """The id of each word, or 0."""

@@ -1,0 +1,143 @@
+"""The default classifier: rules with learned weights."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from sentirule.builtin.loading import DATA, load
+from sentirule.classifiers.base import TextClassifier, row_weights, training_rows
+from sentirule.errors import InputError
+from sentirule.rules.candidates import gather_candidates
+from sentirule.rules.corpus import Corpus
+from sentirule.rules.learning import learn
+from sentirule.rules.model import RuleModel
+from sentirule.scoring.classes import Classes
+from sentirule.text.buffers import Texts
+from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, foreign_rows
+from sentirule.text.language import get_language
+from sentirule.text.scanner import Scanner
+from sentirule.vectors.shipped import shipped_space
+from sentirule.vectors.space import WordVectors
+
+_MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
+
+
+class RuleClassifier(TextClassifier):
+    """Learns a weight for each word, negated word and short phrase. A score is their sum.
+
+    Args:
+        language: A code such as "en" or "es", or "auto". Others train on plain terms.
+        max_rules: The most rules to keep.
+        extend: Spread weight to related words through a word space.
+        prior: A rule model to start from, or its name or path. "auto" takes the language's
+            built-in model, and None takes none. It is ignored if the labels do not follow it.
+        ordered: The labels from low to high, if they lie on a scale.
+        class_weight: None, "balanced" or a dict from label to weight.
+        random_state: The same seed gives the same model.
+
+    Attributes:
+        model_: The light scoring model, as `sentirule.load` returns it.
+    """
+
+    model_: RuleModel
+
+    def __init__(
+        self,
+        language: str = "auto",
+        max_rules: int | None = None,
+        extend: bool = True,
+        prior: str | os.PathLike[str] | RuleModel | None = "auto",
+        ordered: Sequence[Any] | None = None,
+        class_weight: str | dict[Any, float] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.language = language
+        self.max_rules = max_rules
+        self.extend = extend
+        self.prior = prior
+        self.ordered = ordered
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from texts and their labels."""
+        texts, classes, indexes = training_rows(X, y, self.ordered)
+        weights = row_weights(classes, indexes, self.class_weight, sample_weight)
+        corpus = self._scan(iter([texts]))
+        return self._learn(*corpus, classes, indexes, weights)
+
+    def fit_batches(self, batches: Iterable[tuple[Texts, Any]]) -> Self:
+        """Learn from (texts, labels) pairs that are read once, in bounded memory."""
+        labels: list[Any] = []
+        shared: dict[Any, Any] = {}
+
+        def texts() -> Iterator[Texts]:
+            for batch, batch_labels in batches:
+                if len(batch) != len(batch_labels):
+                    raise InputError("A batch has more or fewer labels than texts.")
+                values = np.asarray(batch_labels, dtype=object).tolist()
+                labels.extend(map(shared.setdefault, values, values))
+                yield batch
+
+        corpus = self._scan(texts())
+        classes, indexes = Classes.encode(labels, self.ordered)
+        weights = row_weights(classes, indexes, self.class_weight)
+        return self._learn(*corpus, classes, indexes, weights)
+
+    def _scan(self, batches: Iterator[Texts]) -> tuple[Corpus, RuleModel | None]:
+        if self.max_rules is not None and not (
+            isinstance(self.max_rules, Integral) and self.max_rules > 0
+        ):
+            raise InputError(f"max_rules must be a whole number above 0, not {self.max_rules!r}.")
+        first = next(batches, [])
+        code = (detect_language(first) or UNKNOWN) if self.language == "auto" else self.language
+        language = get_language(code)
+        prior = self._prior(language.code)
+        if prior is not None:
+            language = prior.language
+        space = shipped_space(language.code) if self.extend else None
+        gate = LanguageGate.for_language(language.code)
+        words = chain(
+            space.words if space else (),
+            prior.table.patterns.words if prior else (),
+            gate.native + gate.foreign,
+        )
+        return Corpus(Scanner(language, words), chain([first], batches)), prior
+
+    def _prior(self, code: str) -> RuleModel | None:
+        if self.prior == "auto":
+            return load(code) if (DATA / f"{code}.sentirule").is_file() else None
+        prior = load(self.prior) if isinstance(self.prior, str | os.PathLike) else self.prior
+        if prior is not None and not (isinstance(prior, RuleModel) and prior.classes.poles):
+            raise InputError('prior is "auto", None, or a rule model whose classes lie on a scale.')
+        return prior
+
+    def _learn(
+        self,
+        corpus: Corpus,
+        prior: RuleModel | None,
+        classes: Classes,
+        indexes: np.ndarray,
+        weights: np.ndarray,
+    ) -> Self:
+        with closing(corpus):
+            if not corpus.n_tokens:
+                raise InputError("The texts hold no words to learn from.")
+            language, sample = corpus.language, next(corpus.tokens())
+            gate = LanguageGate.for_language(language.code)
+            if foreign_rows(sample, gate.votes(corpus.vocabulary)).mean() > _MOST_FOREIGN:
+                gate = LanguageGate([], [])
+            space = None
+            if self.extend:
+                space = shipped_space(language.code) or WordVectors.from_tokens(sample, "ppmi")
+            candidates = gather_candidates(corpus, len(classes), space, prior)
+            seed = check_random_state(self.random_state).randint(2**31)
+            learned = learn(corpus, candidates, classes, indexes, weights, self.max_rules, seed)
+        self.model_ = RuleModel(classes, *learned, language, gate)
+        return self
