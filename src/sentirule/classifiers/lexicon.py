@@ -21,7 +21,8 @@ from sentirule.lexicon.word_lists import WordLists, read_word_lists, shipped_wor
 from sentirule.scoring.calibration import Calibration, calibrate
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Explanation
-from sentirule.text.buffers import Texts, as_column
+from sentirule.scoring.model import OK
+from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
 from sentirule.text.language import Language, get_language
 from sentirule.text.tokens import Tokens
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger("sentirule")
 
 _FOLDS = 5
+_FEW_TEXTS = 20
 _UNRATED_SIZE = 0.5  # of a listed word that the `sizes` file lacks
 # Unfitted: the labels from low to high, the thresholds between them, and the slope of the odds.
 _SCALES: dict[int, tuple[list[Any], list[float]]] = {
@@ -138,7 +140,7 @@ class LexiconClassifier(TextClassifier):
             raise InputError(f'negation is "clause" or "sentence", not {self.negation!r}.')
         if self.classes not in _SCALES:
             raise InputError(f"classes is 2, 3 or 5, not {self.classes!r}.")
-        code = (detect_language(texts) or "en") if self.language == "auto" else self.language
+        code = _guess_language(texts) if self.language == "auto" else self.language
         files = _version(self.lexicon), _version(self.sizes)
         model = _build(get_language(code).code, *files, self.negation == "sentence", self.classes)
         if needs_words and not model.word_lists.sizes:
@@ -190,6 +192,17 @@ def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> W
         resized = {e: copysign(rated.get(e, _UNRATED_SIZE), old) for e, old in lists.sizes.items()}
         lists = lists.plus(resized)
     return lists
+
+
+def _guess_language(texts: Column) -> str:
+    code = detect_language(texts)
+    if code and len(texts) > _FEW_TEXTS:
+        return code
+    # "Excelente" has no common word to tell by, but only one language's lists know it.
+    models = {shipped: _build(shipped, None, None, False, 3) for shipped in ("en", "es")}
+    scored = {c: np.sum(m.judge(texts[:1000]).status == OK) for c, m in models.items()}
+    best = max(scored, key=lambda shipped: (scored[shipped], shipped == code))
+    return best if scored[best] else code or "en"
 
 
 def _infer_order(classes: Classes, indexes: np.ndarray, scores: np.ndarray) -> tuple[int, ...]:

@@ -35,8 +35,9 @@ def value_tokens(
 
     The entries that begin with word `w` are `firsts[w]` to `firsts[w + 1]`, longest first, and
     entry `e` is `spellings[edges[e] : edges[e + 1]]`. A phrase counts as one token.
+    Word `w` can matter before word `n` only if `gates[w]` has bit `n % 64`.
     """
-    firsts, edges, spellings, lists, worth = table
+    gates, firsts, edges, spellings, lists, worth = table
     amplified = mitigated = denied = -1  # the last step that each reaches
     flipped = False
     token = step = 0
@@ -44,9 +45,14 @@ def value_tokens(
         if flags[token] & SENTENCE_START:
             amplified = mitigated = denied = -1
             flipped = False
-        elif not (whole_sentence or flags[token] & NEGATED):
+        if not (whole_sentence or flags[token] & NEGATED):
             denied = -1
             flipped = False
+        following = words[min(token + 1, len(words) - 1)]
+        if not gates[words[token]] >> (following & 63) & 1:
+            token += 1
+            step += 1
+            continue
         entry, length = -1, 1
         negates = roles[words[token]] & NEGATOR != 0
         for candidate in range(firsts[words[token]], firsts[words[token] + 1]):

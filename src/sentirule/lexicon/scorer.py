@@ -9,6 +9,7 @@ import numpy as np
 from sentirule.io.model_file import require
 from sentirule.lexicon import kernels
 from sentirule.lexicon.word_lists import WordLists
+from sentirule.text.flags import NEGATOR
 from sentirule.text.language import Language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
@@ -73,10 +74,16 @@ class Scorer:
         self._sizes = np.array([word_lists.sizes.get(entry, 0.0) for entry in self.entries])
         self._lists = np.array([lists.get(entry, 0) for entry in self.entries], np.uint8)
         self._roles = self.scanner.roles_of(np.arange(len(vocabulary))).astype(np.uint8)
+        edges = np.append(0, self.lengths.cumsum()).astype(np.int32)
+        spellings = vocabulary.ids(word for at in order for word in phrases[at])
+        seconds = spellings[edges[:-1] + (self.lengths > 1)].astype(np.int64)
+        gates = np.where(self._roles & NEGATOR, -1, 0)
+        np.bitwise_or.at(gates, heads[order], np.where(self.lengths > 1, 1 << seconds % 64, -1))
         self._table = (
+            gates,
             np.searchsorted(heads[order], np.arange(len(vocabulary) + 1)).astype(np.int32),
-            np.append(0, self.lengths.cumsum()).astype(np.int32),
-            vocabulary.ids(word for at in order for word in phrases[at]),
+            edges,
+            spellings,
             self._lists,
         )
         self._worth: dict[Settings, np.ndarray] = {}

@@ -100,5 +100,5 @@ def _table_rows(path: Path) -> Iterator[_Row]:
             yield word, float(score.replace(",", ".").replace("−", "-")), 1
         except ValueError:
             raise InputError(
-                f"{path}: the score of {word[:60]!r} is {score[:60]!r}. Give a number, such as -0.5."
+                f"{path}: the score of {word[:60]!r} is {score[:60]!r}. Give a number."
             ) from None
