@@ -28,7 +28,7 @@ class Distinct:
         encoded = cells.dictionary_encode().combine_chunks()
         self._rows, self._indices = rows, encoded.indices
         self.values: list[str] = encoded.dictionary.to_pylist()
-        self.codes = np.from_dlpack(encoded.indices)
+        self.codes: np.ndarray = np.from_dlpack(encoded.indices)
 
     @cached_property
     def counts(self) -> list[int]:

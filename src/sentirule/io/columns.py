@@ -1,7 +1,7 @@
 """Which column holds the text, the label, the rating, the date and the group."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 import numpy as np
@@ -35,7 +35,32 @@ class ColumnFinder:
         self.taken: set[str] = set()
         self._cells = cache(self._read_cells)
 
-    def named(self, option: str, name: str) -> str:
+    def choose(
+        self, texts: list[str], given: dict[str, str | None], want: set[str], need: Collection[str]
+    ) -> tuple[list[str], dict[str, str]]:
+        """The text's columns and each wanted role's. Stars can stand in for a label."""
+        usable = want | {"rating"} if "label" in want and not given["label"] else want
+        named = {r: self._named(r, name) for r, name in given.items() if name and r in usable}
+        texts = [self._named("text", name) for name in texts] or self._text()
+        found: dict[str, str | None] = dict(named)
+        if "label" in want and not {"label", "rating"} & named.keys():
+            found["label"] = self._label()
+        if "rating" not in named and ("rating" in want or found.get("label", "") is None):
+            found["rating"] = self._rating(labelled=bool(found.get("label")))
+        if "label" in need and not (found.get("label") or found.get("rating")):
+            found["label"] = self._last_resort_label()
+        for role, find in (("date", self._date), ("group", self._group)):
+            if role in want and role not in named:
+                found[role] = find()
+        columns = {role: name for role, name in found.items() if name}
+        for role in need:
+            if role not in columns and not (role == "label" and "rating" in columns):
+                raise self._missing(role)
+        if (label := columns.get("label")) in texts:
+            raise InputError(f"{excerpt(label)} cannot be both --text and --label. Change one.")
+        return texts, columns
+
+    def _named(self, option: str, name: str) -> str:
         """The column that the user named."""
         found = find_column(self.names, name)
         if found is None:
@@ -46,14 +71,14 @@ class ColumnFinder:
         self.taken.add(found)
         return found
 
-    def missing(self, role: str) -> InputError:
+    def _missing(self, role: str) -> InputError:
         options = "--label, or one of stars with --rating" if role == "label" else f"--{role}"
         return InputError(
             f"{self.origin}: no {role} column was found among {listing(self.names)}. "
             f"Name one with {options}."
         )
 
-    def text(self) -> list[str]:
+    def _text(self) -> list[str]:
         """The body, after its title if it has one."""
         unclaimed = [
             name
@@ -77,14 +102,14 @@ class ColumnFinder:
             self.names if len(self.names) == 1 else [],
         )
         if body is None:
-            raise self.missing("text")
+            raise self._missing("text")
         titles = [name for name in self._free("title", EXACT) if self._is_own_title(name, body)]
         specific = [name for name in titles if len(name_words(name)) > 1]
         plain = [name for name in titles if name_words(name) in (["title"], ["titulo"])]
         title = self._choose("text", specific, plain, titles)
         return [title, body] if title else [body]
 
-    def label(self) -> str | None:
+    def _label(self) -> str | None:
         polar = [
             name
             for name in self._free("label", UNRELATED, PARTIAL)
@@ -94,7 +119,7 @@ class ColumnFinder:
         plain = [name for name in exact if name_words(name) not in (["class"], ["clase"])]
         return self._choose("label", plain, polar, exact if not self._rated(EXACT) else [])
 
-    def last_resort_label(self) -> str | None:
+    def _last_resort_label(self) -> str | None:
         """The one column left that could hold classes, for a command that cannot do without."""
         classes = [
             name
@@ -105,7 +130,7 @@ class ColumnFinder:
         named = [name for name in classes if name_fit(name, "label") == PARTIAL]
         return self._choose("label", named, classes if len(self.names) == 2 else [])
 
-    def rating(self, *, labelled: bool) -> str | None:
+    def _rating(self, *, labelled: bool) -> str | None:
         def is_marked(cell: str) -> bool:
             return bool(re.search(r"[★⭐]|star|estrella|/ ?(5|10)$", cell) and parse_rating(cell))
 
@@ -126,7 +151,7 @@ class ColumnFinder:
             [name for name in others if _asks_for_a_rating(name)],
         )
 
-    def date(self) -> str | None:
+    def _date(self) -> str | None:
         from sentirule.io.dates import share_of_dates
 
         def dated(fit: int) -> list[str]:
@@ -146,7 +171,7 @@ class ColumnFinder:
         written = [name for name in named if {"submit", "submitted"} & {*name_words(name)}]
         return self._choose("date", numbers[:1], exact, written, named)
 
-    def group(self) -> str | None:
+    def _group(self) -> str | None:
         """The first column that names products or places. Any of them is a sound way to group."""
         for name in self._free("group", EXACT):
             if self._cells(name):

@@ -47,9 +47,13 @@ def _year_first(frame: pl.DataFrame) -> pl.Series:
 def _number(frame: pl.DataFrame) -> pl.Series:
     """20240131, a spreadsheet's day number, or time since 1970 in any usual unit."""
     number = _CELL.str.replace(",", ".").cast(pl.Float64, strict=False)
-    days = pl.when(number.is_between(25_569, 73_050)).then(number - 25_569)
-    for unit in (1, 1e3, 1e6, 1e9):
-        days = days.when(number.is_between(1e8 * unit, 5e9 * unit)).then(number / unit / 86_400)
+    days = pl.coalesce(
+        pl.when(number.is_between(25_569, 73_050)).then(number - 25_569),
+        *(
+            pl.when(number.is_between(1e8 * unit, 5e9 * unit)).then(number / unit / 86_400)
+            for unit in (1, 1e3, 1e6, 1e9)
+        ),
+    )
     compact = _CELL.str.extract(r"^((?:19|20)\d{6})(?:t?\d{6}z?)?$").str.to_date(
         "%Y%m%d", strict=False
     )
@@ -115,6 +119,12 @@ class DateReader:
 
     def read(self, rows: Rows) -> pa.Array:
         readings = parse_dates(rows.strings(self.name)).with_row_index("row")
+        if readings["dmy"].has_nulls() or not readings["dmy"].equals(readings["mdy"]):
+            self._check(readings, rows)
+        return readings[self.order or "dmy"].rechunk().to_arrow()
+
+    def _check(self, readings: pl.DataFrame, rows: Rows) -> None:
+        """Settle the order if a date proves it, and refuse or report those that do not fit."""
 
         def first(condition: pl.Expr) -> str | None:
             found = readings.filter(condition).select("row", "cell").head(1).rows()
@@ -151,4 +161,3 @@ class DateReader:
             log.warning(
                 "%s cannot be read. Rows left undated: %d.", example, unread.is_in(odd).sum()
             )
-        return readings[order].rechunk().to_arrow()

@@ -48,37 +48,42 @@ class Layout:
         return (self.named and wide, wide, self.clean and self.regular, self.clean, self.named)
 
 
-def find_layout(start: bytes) -> Layout:
-    """The delimiter and quoting under which the start of a file makes the best table."""
+def find_layout(start: bytes, more: bool) -> Layout:
+    """The delimiter and quoting that make the best table of `start`, after which is `more`."""
     # Tab-separated files often use no quoting, which only a stray quote far down gives away.
     size = len(start) if b"\t" in start[:1000].partition(b"\n")[0] else _SAMPLE_BYTES
-    sample = start[: start.find(b"\n", size) + 1 or None].decode(errors="ignore")
+    if more := more or len(start) > size:
+        start = start[: start.find(b"\n", size) + 1 or start.rfind(b"\n") + 1 or None]
+    sample = start.decode(errors="ignore")
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_TEXT_BYTES))
     declared = re.match(r'"?sep=([,;\t|])"?\s*\n', sample)  # Excel's own hint
     delimiters = declared[1] if declared else [mark for mark in ",\t;|" if mark in sample]
     layouts = []
     for delimiter in delimiters or ",":
-        layouts.append(usual := _try_layout(sample, delimiter, "doubled"))
+        layouts.append(usual := _try_layout(sample, more, delimiter, "doubled"))
         if not usual.clean:
-            others = (_try_layout(sample, delimiter, quoting) for quoting in ("backslash", "none"))
+            others = (
+                _try_layout(sample, more, delimiter, quoting) for quoting in ("backslash", "none")
+            )
             layouts += [other for other in others if other.clean and other.regular]
     best = max(layouts, key=lambda layout: (layout.merit(), len(layout.names)))
     if len(best.names) == 1:  # nothing to separate, so commas are part of the text
-        lone = (_try_layout(sample, "\x1f", quoting) for quoting in ("doubled", "none"))
+        lone = (_try_layout(sample, more, "\x1f", quoting) for quoting in ("doubled", "none"))
         return max(lone, key=lambda layout: layout.clean)
     return best
 
 
-def _try_layout(sample: str, delimiter: str, quoting: str) -> Layout:
+def _try_layout(sample: str, more: bool, delimiter: str, quoting: str) -> Layout:
     reader = _row_reader(sample, delimiter, quoting)
-    rows, line_ends, clean = [], [], True
+    rows: list[list[str]] = []
+    line_ends, clean = [], True
     try:
         for row in reader:
             if len(rows) < header.SAMPLE_ROWS:
                 rows.append(row[: limits.MAX_COLUMNS + 1])
                 line_ends.append(reader.line_num)
-    except csv.Error as error:  # a long sample may simply stop inside a cell
-        clean = "end of data" in str(error) and len(sample) > _SAMPLE_BYTES / 4
+    except csv.Error as error:
+        clean = more and "end of data" in str(error)  # the sample may simply stop inside a cell
     if quoting == "none":  # cells in quotes throughout mean a damaged quoted file instead
         wrapped = [any(cell[:1] == '"' == cell[1:][-1:] for cell in row) for row in rows]
         clean = sum(wrapped) < len(rows) / 3

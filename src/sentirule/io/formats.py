@@ -113,7 +113,8 @@ def _json(stream: BinaryIO, *, lines: bool) -> Iterator[Append]:
 
     def append(batch: pa.RecordBatch) -> None:
         nonlocal started
-        parts, opening = [], "{" if lines else ",\n{"
+        parts: list[pa.Array | pa.Scalar] = []
+        opening = "{" if lines else ",\n{"
         for name, column in zip(unique_names(batch.column_names), batch.columns, strict=True):
             key = f"{', ' if parts else opening}{json.dumps(name, ensure_ascii=False)}: "
             parts += [string_scalar(key), _json_values(column)]

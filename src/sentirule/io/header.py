@@ -27,14 +27,24 @@ def find_header(rows: Rows) -> int:
     usual = median_high(list(widths.values())[len(widths) // 2 :])
     wide = next(position for position, width in widths.items() if width > usual * 2 / 3)
     # A header can be narrower than its rows: it may leave columns unnamed, or they may be damaged.
-    for position in range(wide, -1, -1):
-        if has_known_name(rows[position]) and (
-            widths[position] > 1 or not _is_rectangular(rows[wide:]) or _is_data(rows[wide:])
-        ):
-            return position
+    lone_header = not _is_rectangular(rows[wide:]) or _is_data(rows[wide:])
+    above = [at for at in widths if at <= wide and (widths[at] > 1 or lone_header)]
+    # Notes such as "Exported:, 1 May" can be as wide as a narrow table below them.
+    below = [
+        at
+        for at in widths
+        if wide < at < wide + 20
+        and _known_names(rows[at]) > (at - 1 in widths)
+        and not _is_data(rows[at:])
+    ]
+    likeliest = max([*above[::-1], *below], key=lambda at: _known_names(rows[at]), default=wide)
+    if _known_names(rows[likeliest]):
+        return likeliest
     first = next(iter(widths))
     if not _is_rectangular(rows[wide:]):
         return first
+    if has_known_name(rows[wide]):
+        return wide
     return max((at for at in widths if at < wide and _is_data(rows[wide:])), default=wide)
 
 
@@ -49,6 +59,15 @@ def read_header(rows: Rows, position: int) -> tuple[list[str], int]:
     return list(rows[position]), position + 1
 
 
+def _has_number(row: Sequence[str]) -> bool:
+    return any(re.fullmatch(r"[-+]?\d[\d.,/: -]*", cell.strip()) for cell in row)
+
+
+def _known_names(row: Sequence[str]) -> int:
+    """How many cells name a text, label or rating. A note such as "Reviews:, 9" names none."""
+    return 0 if _has_number(row) else sum(map(is_known_name, row))
+
+
 def _is_rectangular(rows: Rows) -> bool:
     lengths = [len(row) for row in rows if filled(row)]
     return lengths.count(lengths[0]) >= 0.9 * len(lengths)
@@ -60,7 +79,7 @@ def _is_data(rows: Rows) -> bool:
     numbered = [cell for cell in first if cell]
     if numbered == [str(number) for number in range(len(numbered))]:  # pandas' default names
         return False
-    return any(re.fullmatch(r"[-+]?\d[\d.,/: -]*", cell) for cell in first) or any(
+    return _has_number(first) or any(
         cell and cell == below.strip()
         for row in rows[1:]
         if row != rows[0]

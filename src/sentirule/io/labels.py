@@ -28,7 +28,7 @@ def _as_label(cell: str) -> str:
     return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", cell.strip())
 
 
-class Spellings(dict[str, str | None]):
+class _Spellings(dict[str, str | None]):
     """Maps a cell to the first spelling of it that was seen, or to None if it holds no value."""
 
     def __init__(self) -> None:
@@ -40,9 +40,16 @@ class Spellings(dict[str, str | None]):
         spelling = self[cell] = None if missing else self._first.setdefault(_key(tidy), tidy)
         return spelling
 
-    def read(self, rows: Rows, name: str) -> pa.Array:
-        cells = Distinct(rows, name)
-        return cells.spread(string_array([self[cell] for cell in cells.values]))
+
+class GroupReader:
+    """Reads one column of products, places or other groups."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self._spellings = name, _Spellings()
+
+    def read(self, rows: Rows) -> pa.Array:
+        cells = Distinct(rows, self.name)
+        return cells.spread(string_array([self._spellings[cell] for cell in cells.values]))
 
 
 class LabelReader:
@@ -51,7 +58,7 @@ class LabelReader:
     def __init__(self, name: str) -> None:
         self.name = name
         self._counts: Counter[str] = Counter()
-        self._spellings = Spellings()
+        self._spellings = _Spellings()
         self._integers: bool | None = None
 
     def read(self, rows: Rows) -> pa.Array:

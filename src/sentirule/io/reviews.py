@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -15,7 +16,7 @@ from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import from_numpy, is_blank, join_strings, string_scalar, to_mask
 from sentirule.io.columns import ColumnFinder
-from sentirule.io.labels import LabelReader, Spellings
+from sentirule.io.labels import GroupReader, LabelReader
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import EXACT, find_column, name_fit
 from sentirule.io.pieces import Piece, Rows
@@ -102,19 +103,15 @@ class ReviewSource:
         given = {"label": label, "rating": rating, "date": date, "group": group}
         self._choose_columns(ColumnFinder(sample), texts, given, {*want, *need}, need)
 
-        self._classes, self._groups = classes, Spellings()
-        self._labels = self._ratings = self._dates = None
-        self.order: list[str] | list[int] | None = None
-        if name := self.columns.get("label"):
-            self._labels = LabelReader(name)
-        if name := self.columns.get("rating"):
-            self._ratings = RatingReader(name, given_scale)
-            if "label" in (*want, *need) and not self._labels:
-                self.order = CLASS_ORDERS[classes].copy()
-        if name := self.columns.get("date"):
-            from sentirule.io.dates import DateReader
-
-            self._dates = DateReader(name, date_order)
+        self._classes = classes
+        self._readers = {
+            role: _reader(role, name, given_scale, date_order)
+            for role, name in self.columns.items()
+        }
+        from_stars = "label" in (*want, *need) and self.columns.keys() & {"label", "rating"} == {
+            "rating"
+        }
+        self.order = CLASS_ORDERS[classes].copy() if from_stars else None
         self._first_batches = self._batches(sample)  # so that a refusal comes before any work
 
     def __iter__(self) -> Iterator[Batch]:
@@ -149,26 +146,8 @@ class ReviewSource:
         want: set[str],
         need: Collection[str],
     ) -> None:
-        usable = want | {"rating"} if "label" in want and not given["label"] else want
-        named = {r: finder.named(r, name) for r, name in given.items() if name and r in usable}
-        self.text_columns = [finder.named("text", name) for name in texts] or finder.text()
-        found: dict[str, str | None] = dict(named)
-        if "label" in want and not {"label", "rating"} & named.keys():
-            found["label"] = finder.label()
-        if "rating" not in named and ("rating" in want or found.get("label", "") is None):
-            found["rating"] = finder.rating(labelled=bool(found.get("label")))
-        if "label" in need and not (found.get("label") or found.get("rating")):
-            found["label"] = finder.last_resort_label()
-        for role, find in (("date", finder.date), ("group", finder.group)):
-            if role in want and role not in named:
-                found[role] = find()
-        self.columns = {role: name for role, name in found.items() if name}
-        for role in need:
-            if role not in self.columns and not (role == "label" and "rating" in self.columns):
-                raise finder.missing(role)
-        if (label := self.columns.get("label")) in self.text_columns:
-            raise InputError(f"{excerpt(label)} cannot be both --text and --label. Change one.")
-
+        self.text_columns, self.columns = finder.choose(texts, given, want, need)
+        named = {role for role in self.columns if given[role]}
         inferred = {role: [name] for role, name in self.columns.items() if role not in named}
         if not texts and len(finder.names) > 1:
             inferred = {"text": self.text_columns} | inferred
@@ -176,7 +155,7 @@ class ReviewSource:
             shown = " + ".join(excerpt(name, 120) for name in names)
             _log.info("%s: %s (set it with --%s).", role.capitalize(), shown, role)
         self._seen = finder.names.copy()
-        self._inferred = [*(() if texts else ("text", "title")), *(want - named.keys())]
+        self._inferred = [*(() if texts else ("text", "title")), *(want - named)]
 
     def _check_columns(self, piece: Piece) -> None:
         """Refuse a later file, or late keys, that the columns chosen at the start do not fit."""
@@ -200,18 +179,11 @@ class ReviewSource:
     def _batches(self, rows: Rows) -> list[Batch]:
         for piece in rows.pieces:
             self._check_columns(piece)
-        roles = {}
-        if self._ratings:
-            roles["rating"], roles["stars"] = self._ratings.read(rows)
-        if self._labels:
-            roles["label"] = self._labels.read(rows)
-        elif self.order:
-            roles["label"] = stars_to_classes(roles["stars"], self._classes)
-        if self._dates:
-            roles["date"] = self._dates.read(rows)
-        if name := self.columns.get("group"):
-            roles["group"] = self._groups.read(rows, name)
-        texts = map_threads(lambda piece: _joined_text(piece, self.text_columns), rows.pieces)
+        jobs = [partial(self._read_role, role, rows) for role in ROLES if role in self.columns]
+        joins = [partial(_joined_text, piece, self.text_columns) for piece in rows.pieces]
+        results: list[Any] = map_threads(lambda job: job(), [*jobs, *joins])
+        roles = {role: column for found in results[: len(jobs)] for role, column in found.items()}
+        texts = results[len(jobs) :]
         batches, start = [], 0
         for piece, text in zip(rows.pieces, texts, strict=True):
             parts = {role: column.slice(start, len(text)) for role, column in roles.items()}
@@ -219,8 +191,25 @@ class ReviewSource:
             start += len(text)
         return batches
 
+    def _read_role(self, role: str, rows: Rows) -> dict[str, pa.Array]:
+        if role != "rating":
+            return {role: self._readers[role].read(rows)}
+        rating, stars = self._readers[role].read(rows)
+        label = {"label": stars_to_classes(stars, self._classes)} if self.order else {}
+        return {"rating": rating, "stars": stars, **label}
+
 
 open_reviews = ReviewSource
+
+
+def _reader(role: str, name: str, scale: Scale | None, date_order: str | None) -> Any:
+    if role == "date":
+        from sentirule.io.dates import DateReader  # only dates need Polars
+
+        return DateReader(name, date_order)
+    if role == "rating":
+        return RatingReader(name, scale)
+    return LabelReader(name) if role == "label" else GroupReader(name)
 
 
 def _respelled(piece: Piece, known: list[str]) -> Piece:
@@ -241,7 +230,9 @@ def _joined_text(piece: Piece, names: list[str]) -> pa.Array:
     parts = [piece.strings(name) for name in names]
     text = parts[0] if len(parts) == 1 else join_strings(parts, "\n")
     if len(parts) > 1 or text.null_count:
-        empty = np.logical_and.reduce([is_blank(part) for part in parts])
+        empty = is_blank(parts[-1])
+        for part in parts[:-1] if empty.any() else ():
+            empty &= is_blank(part)
         if empty.any():
             text = pc.if_else(from_numpy(empty), string_scalar(""), text)
     sizes = np.from_dlpack(pc.binary_length(text))

@@ -101,6 +101,7 @@ def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
         data = streams.read_whole(blocks, limits.MAX_WORKBOOK_BYTES, "Save the sheet as CSV.")
         yield from _without_filler(read_workbook(data, options.sheet), ledger)
         return
+    more = len(start) == streams.BLOCK_BYTES
     start, blocks = streams.peek(streams.decode(blocks, options.encoding))
     if not start or start.isspace():
         raise InputError("It is empty. Check that the export finished.")
@@ -113,7 +114,7 @@ def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
         return
     if start[:1000].lstrip().startswith((b"<?xml", b"<!DOCTYPE", b"<html")) or suffix == ".xml":
         raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
-    layout = find_layout(start)
+    layout = find_layout(start, more)
     tabbed = layout.delimiter == "\t" and layout.regular and len(layout.body) > 1
     named = layout.named and (
         (suffix != ".txt" or len(layout.names) > 1) and (layout.start == 0 or layout.regular)

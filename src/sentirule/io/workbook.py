@@ -94,7 +94,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     )
     if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
         raise too_large
-    shared_sizes = np.zeros(1, np.int64)
+    shared_sizes: np.ndarray = np.zeros(1, np.int64)
     for member in archive.infolist():
         if member.filename.lower().endswith("sharedstrings.xml"):
             starts = re.finditer(rb"<(?:\w+:)?si\b|\Z", archive.read(member))

@@ -1,0 +1,184 @@
+"""JSON, workbooks, Parquet, folders and globs."""
+
+import datetime
+import json
+import zipfile
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlsxwriter
+
+from sentirule import InputError, read_reviews
+from sentirule.io import limits
+from sentirule.io.reviews import open_reviews
+from sentirule.io.tables import read_table
+
+RECORDS = [{"text": "It works very well.", "stars": 5}, {"text": "It broke at once.", "stars": 1}]
+EXPECTED = [("It works very well.", 5), ("It broke at once.", 1)]
+
+
+def pairs(path, **options):
+    return read_reviews(path, **options).select("text", "rating").rows()
+
+
+def lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return path
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        RECORDS,
+        {"count": 2, "data": {"reviews": RECORDS}, "links": [{"next": None}]},
+        [{"id": 1, "review": record, "reply": {"text": "We are so sorry."}} for record in RECORDS],
+        [{"sku": "a", "reviews": RECORDS[:1]}, {"sku": "b", "reviews": RECORDS[1:]}],
+        {key: [record[key] for record in RECORDS] for key in RECORDS[0]},
+        {key: {at: record[key] for at, record in enumerate(RECORDS)} for key in RECORDS[0]},
+        {"first": RECORDS[0], "second": RECORDS[1]},
+        {"columns": ["text", "stars"], "index": [0, 1], "data": EXPECTED},
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_shapes(save, document, indent):
+    assert pairs(save(json.dumps(document, indent=indent), "a.json")) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.txt"])
+def test_json_lines(save, name):
+    assert pairs(save(lines(RECORDS) + "\n", name)) == EXPECTED
+
+
+def test_json_texts_of_any_type_keep_their_rows(save):
+    content = lines(
+        [{"text": "Nice \ud83d"}, {"text": 10}, {"text": None}, {}, {"text": "a\u2028b"}]
+    )
+    assert read_reviews(save(content, "a.jsonl"))["text"].to_list() == [
+        *("Nice ?", "10", "", "", "a\u2028b")
+    ]
+
+
+def test_two_lists_need_a_choice(save):
+    path = save(json.dumps({"train": RECORDS, "test": RECORDS[:1]}), "a.json")
+    with pytest.raises(InputError, match=r"'train', 'test'.*--sheet"):
+        read_reviews(path)
+    assert pairs(path, sheet="test") == EXPECTED[:1]
+
+
+def test_bad_json_names_its_line(save):
+    with pytest.raises(InputError, match="Line 3 "):
+        read_reviews(save(lines(RECORDS) + '{"text": \n', "a.jsonl"))
+
+
+@pytest.mark.parametrize("depth", [limits.MAX_NESTING + 5, 200_000])
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_deep_json(save, depth, name):
+    with pytest.raises(InputError, match="nested more than"):
+        read_reviews(save('{"text": "a", "b": ' + "[" * depth + "]" * depth + "}", name))
+
+
+def test_a_late_key_that_would_change_the_text(save, small_blocks):
+    path = save(lines(RECORDS * 30 + [{"title": "Late", **RECORDS[0]}]), "a.jsonl")
+    with pytest.raises(InputError, match=r"'title' first appears.*--text"):
+        list(open_reviews(path))
+    assert sum(map(len, open_reviews(path, text="text"))) == 61
+    assert read_reviews(path)["text"][-1] == "Late\nIt works very well."
+
+
+def test_a_survey_workbook(tmp_path):
+    header = ["Respondent", "Submitted", "How would you rate us?", "What could we do better?"]
+    answers = [
+        ["Spring survey"],
+        [],
+        header,
+        ["007", datetime.date(2024, 2, 1), 5, "Nothing at all, thank you."],
+        [],
+        [12, datetime.date(2024, 3, 1), 2, "Answer the phone sooner."],
+    ]
+    notes = [["About this file"], ["It was exported by the survey tool."]]
+    path = workbook(tmp_path / "a.xlsx", Notes=notes, Answers=answers, Empty=[])
+    assert read_reviews(path).select("text", "rating", "date").rows() == [
+        ("Nothing at all, thank you.", 5, datetime.date(2024, 2, 1)),
+        ("Answer the phone sooner.", 2, datetime.date(2024, 3, 1)),
+    ]
+    table = read_table(path)
+    assert table["Respondent"].to_pylist() == ["007", "12"]
+    assert table["Submitted"].to_pylist() == ["2024-02-01", "2024-03-01"]
+
+
+def test_two_sheets_of_reviews_need_a_choice(tmp_path):
+    rows = [("text", "stars"), *EXPECTED]
+    path = workbook(tmp_path / "a.xlsx", May=rows, June=rows[:2])
+    with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):
+        read_reviews(path)
+    assert pairs(path, sheet="june") == pairs(path, sheet=2) == EXPECTED[:1]
+    with pytest.raises(InputError, match="no sheet 'July'"):
+        read_reviews(path, sheet="July")
+
+
+def test_workbooks_that_would_fill_memory(tmp_path, monkeypatch):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "text")
+        sheet.write("XFD1048576", "stray")
+    with pytest.raises(InputError, match="stray cells"):
+        read_reviews(tmp_path / "far.xlsx")
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 200_000)
+    long = workbook(tmp_path / "long.xlsx", A=[[f"{at}" + "x" * 30_000] for at in range(9)])
+    shared = workbook(tmp_path / "shared.xlsx", A=[["x" * 30_000]] * 9)
+    for path in (long, shared):
+        with pytest.raises(InputError, match="unpacks to more"):
+            read_reviews(path)
+
+
+def test_damaged_containers(tmp_path, save):
+    whole = workbook(tmp_path / "a.xlsx", A=[("text", "stars"), *EXPECTED]).read_bytes()
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.csv", "text\nfine\n")
+    for path in (save(whole[:900], "cut.xlsx"), tmp_path / "a.zip", save("PAR1 no", "a.parquet")):
+        with pytest.raises(InputError, match=path.name):
+            read_reviews(path)
+
+
+def test_parquet_with_types_and_structs(tmp_path):
+    noon = datetime.datetime(2024, 2, 1, 12, tzinfo=datetime.UTC)
+    records = [{"review": record, "date": noon, "label": 1, "tags": ["a"]} for record in RECORDS]
+    pq.write_table(pa.Table.from_pylist(records), tmp_path / "a.parquet")
+    frame = read_reviews(tmp_path / "a.parquet")
+    assert frame.select("text", "rating").rows() == EXPECTED
+    assert frame.select("label", "date").row(0) == (1, noon.date())
+
+
+def test_a_folder_for_each_class(save, tmp_path):
+    save("Muy rápido, señor.", "set/pos/1.txt", "cp1252")
+    save("Slow.\nAnd loud.", "set/neg/1.txt")
+    save("", "set/neg/2.txt")
+    save("About the set", "set/README.txt")
+    save(b"\x00\x01", "set/pos/.DS_Store")
+    assert read_reviews(tmp_path / "set").rows() == [
+        ("Slow.\nAnd loud.", "neg"),
+        ("", "neg"),
+        ("Muy rápido, señor.", "pos"),
+    ]
+
+
+def test_a_glob_lines_up_columns_by_name(save, tmp_path):
+    save("text,stars\nIt works very well.,5\n", "r[1].csv")
+    save("Stars;Text\n1;It broke at once.\n", "r[2].csv")
+    assert pairs(tmp_path / "r[1].csv") == EXPECTED[:1]
+    assert pairs(tmp_path / "r*.csv") == EXPECTED
+    assert [len(batch) for batch in open_reviews(tmp_path / "r*.csv")] == [1, 1]
+    save("words,stars\nAnother layout,3\n", "r[3].csv")
+    with pytest.raises(InputError, match=r"r\[3\].csv: there is no column 'text'"):
+        list(open_reviews(tmp_path / "r*.csv"))
+    with pytest.raises(InputError, match="no such file"):
+        read_reviews(tmp_path / "*.tsv")
