@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import sentirule
+from sentirule.cli import evaluate, predict, train
 
 app = typer.Typer(
     add_completion=False,
@@ -36,3 +37,10 @@ def overview(
     """
     if context.invoked_subcommand is None:
         print(context.get_help())
+
+
+app.command()(predict.predict)
+app.command()(predict.explain)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+app.command()(train.rules)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def print_metrics(metrics: "Metrics") -> None:
-    """The summary beside the majority baseline, each class, the confusion matrix and calibration."""
+    """The summary beside the majority baseline, then classes, confusion and calibration."""
     names = [str(label) for label in metrics.labels]
     majority = metrics.majority.summary()
     print_table(

@@ -28,7 +28,7 @@ def run(app: typer.Typer, arguments: Sequence[str] | None) -> int:
         with _messages(), _unwinding_on_signals(), progress_bars():
             typer.main.get_command(app).main(arguments, prog_name="sentirule")
     except SystemExit as stop:
-        # Typer ends with status 1 when the pipe closes, but a reader that has had enough is no fault.
+        # Typer gives 1 for a closed pipe, but a reader that has had enough is no fault.
         return _finish(0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0))
     except (InputError, OSError, MemoryError) as error:
         return _finish(_report(error))
@@ -78,7 +78,7 @@ def _messages() -> Iterator[None]:
 
 @contextmanager
 def _unwinding_on_signals() -> Iterator[None]:
-    """Make a request to stop unwind the stack, as Ctrl-C does, so that partial files are removed."""
+    """Make a request to stop unwind the stack, as Ctrl-C does, so that no partial file stays."""
 
     def stop(number: int, frame: FrameType | None) -> None:
         raise SystemExit(128 + number)

@@ -1,0 +1,118 @@
+"""The training options of `train` and `evaluate --cv`, and the estimator that they describe."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from typer import Option
+
+import sentirule
+from sentirule.errors import InputError
+from sentirule.io.terminal import excerpt
+
+_METHODS = {"rules": "RuleClassifier", "kernel": "KernelClassifier", "lexicon": "LexiconClassifier"}
+
+Method = Annotated[
+    str | None,
+    Option("--method", metavar="|".join(_METHODS), help="The kind of model; rules by default."),
+]
+MaxRules = Annotated[
+    int | None, Option("--max-rules", metavar="N", min=1, help="The most rules to keep.")
+]
+ClassWeight = Annotated[
+    str | None,
+    Option(
+        "--class-weight",
+        metavar="WEIGHTS",
+        help="'balanced' to make rare classes count as much as common ones, or a list such as "
+        "negative=3,positive=1.",
+    ),
+]
+NoExtend = Annotated[
+    bool, Option("--no-extend", help="Give no weight to words that are only close to learned ones.")
+]
+Prior = Annotated[
+    str | None,
+    Option(
+        "--prior",
+        metavar="auto|none|MODEL",
+        help="The rule model to start from. By default the built-in one, where it helps.",
+    ),
+]
+Ordered = Annotated[
+    str | None,
+    Option(
+        "--ordered",
+        metavar="LABELS",
+        help="The labels from low to high, as in bad,fair,good. Stars are ordered already.",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options as typed. Each is None or False unless it was given."""
+
+    method: str | None
+    encoder: str | None
+    max_rules: int | None
+    class_weight: str | None
+    no_extend: bool
+    prior: str | None
+    ordered: str | None
+
+    def given(self) -> list[str]:
+        return [f"--{name.replace('_', '-')}" for name, value in vars(self).items() if value]
+
+    def build(self, language: str, seed: int, order: list[Any] | None, numbered: bool) -> Any:
+        """The estimator. `order` is that of the stars, and `numbered` says labels are integers."""
+        method = self.method or ("kernel" if self.encoder else "rules")
+        if method not in _METHODS:
+            raise InputError(f"--method is one of {', '.join(_METHODS)}, not {excerpt(method)}.")
+        estimator = getattr(sentirule, _METHODS[method])
+        accepted = inspect.signature(estimator).parameters
+        settings = {"language": language, "random_state": seed, "ordered": order}
+        settings = {name: value for name, value in settings.items() if name in accepted}
+        for name, value in self._parameters(numbered).items():
+            if name not in accepted:
+                option = "no-extend" if name == "extend" else name.replace("_", "-")
+                raise InputError(f"--{option} does not apply to --method {method}. Leave it out.")
+            settings[name] = value
+        return estimator(**settings)
+
+    def _parameters(self, numbered: bool) -> dict[str, Any]:
+        parameters: dict[str, Any] = {}
+        if self.encoder:
+            parameters["encoder"] = self.encoder
+        if self.max_rules:
+            parameters["max_rules"] = self.max_rules
+        if self.class_weight:
+            parameters["class_weight"] = _class_weight(self.class_weight, numbered)
+        if self.no_extend:
+            parameters["extend"] = False
+        if self.prior:
+            parameters["prior"] = None if self.prior.lower() == "none" else self.prior
+        if self.ordered:
+            parameters["ordered"] = [_label(part, numbered) for part in self.ordered.split(",")]
+        return parameters
+
+
+def _label(written: str, numbered: bool) -> str | int:
+    try:
+        return int(written) if numbered else written.strip()
+    except ValueError:
+        raise InputError(f"The labels are whole numbers, and {excerpt(written)} is not.") from None
+
+
+def _class_weight(written: str, numbered: bool) -> str | dict[Any, float]:
+    if written == "balanced":
+        return written
+    try:
+        pairs = (part.rsplit("=", 1) for part in written.split(","))
+        weights = {label: float(weight) for label, weight in pairs}
+    except ValueError:
+        raise InputError(
+            "--class-weight is 'balanced' or a list such as negative=3,positive=1, "
+            f"not {excerpt(written)}."
+        ) from None
+    return {_label(label, numbered): weight for label, weight in weights.items()}

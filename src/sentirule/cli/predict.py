@@ -1,0 +1,106 @@
+"""`sentirule predict` and `sentirule explain`."""
+
+import sys
+from collections import Counter
+from dataclasses import asdict
+from itertools import chain
+from typing import Annotated
+
+import typer
+
+from sentirule.cli import options as opt
+from sentirule.cli.models import built_in_for, open_model
+from sentirule.cli.printing import announce, print_json, print_rich
+from sentirule.errors import InputError
+
+
+def predict(
+    file: opt.File,
+    model: opt.Model = None,
+    output: opt.Output = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add a column with each row's strongest rules.")
+    ] = False,
+    text: opt.Text = None,
+    language: opt.Language = "auto",
+    overrides: opt.Overrides = None,
+    encoding: opt.Encoding = None,
+    sheet: opt.Sheet = None,
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Label each review, in a file of any size.
+
+    The output has the input's rows and columns, then predicted, confidence, p_<class>, mixed and
+    status (ok, empty, no-evidence or other-language).
+
+    \b
+    Examples:
+      sentirule predict reviews.csv -o scored.csv --explain
+      echo "Arrived late and broken" | sentirule predict -
+    """
+    from sentirule.cli.streaming import with_columns, worked_ahead
+    from sentirule.io.reviews import open_reviews
+    from sentirule.io.writing import new_column_prefix, table_writer
+
+    source = open_reviews(file, text=text, encoding=encoding, sheet=sheet)
+    batches = iter(source)
+    first = next(batches)
+    name = model or built_in_for(first.text, language)
+    scorer = open_model(name, overrides)
+    prefix = new_column_prefix(source.column_names, list(scorer.predict_columns([], explain)))
+    if prefix:
+        announce(f"The input has a column named like ours, so ours begin with {prefix}.")
+    composed = [f"{prefix}evidence"]
+    if any(map(str.isalpha, "".join(map(str, scorer.classes_)))):  # + and - stay as they are
+        composed.append(f"{prefix}predicted")
+    inputs = [*source.files, name, *([overrides] if overrides else [])]
+    statuses: Counter[str] = Counter()
+    default = ".json" if as_json else ".csv"
+    with table_writer(output, inputs=inputs, composed=composed, default=default) as write:
+        for batch, columns in worked_ahead(
+            lambda batch: scorer.predict_columns(batch.text, explain),
+            chain([first], batches),
+            output,
+        ):
+            write(with_columns(batch.table, columns, prefix))
+            statuses.update(dict(map(dict.values, columns["status"].value_counts().to_pylist())))
+    announce(source.ledger)
+    if statuses.keys() - {"ok"}:
+        announce(f"Status: {', '.join(f'{n:,} {s}' for s, n in statuses.most_common())}.")
+
+
+def explain(
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="One review, or - to read it from standard input.")
+    ],
+    model: opt.Model = None,
+    language: opt.Language = "auto",
+    overrides: opt.Overrides = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Show which words gave one text its label.
+
+    \b
+    Example:
+      sentirule explain "Lovely screen, but it stopped charging."
+    """
+    if text == "-":
+        text = _read_standard_input()
+    why = open_model(model or built_in_for([text], language), overrides).explain(text)
+    if as_json:
+        print_json(asdict(why) | {"probabilities": why.probabilities})
+    else:
+        print_rich(why)
+
+
+def _read_standard_input() -> str:
+    from sentirule.io.limits import MAX_TEXT_BYTES
+
+    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(f"One text may have {MAX_TEXT_BYTES:,} bytes. For a file, use `predict`.")
+    try:
+        return data.decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise InputError("Standard input is not UTF-8. Give the text as the argument.") from None
