@@ -34,7 +34,7 @@ def texts(path, **options):
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "mac-roman", "utf-16"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_dialects_and_encodings(save, delimiter, encoding, ending):
     frame = read_reviews(save(sample(delimiter=delimiter, ending=ending), encoding=encoding))
@@ -108,8 +108,15 @@ def test_plain_lines(save, monkeypatch, name, lines):
     assert texts(name if name == "-" else save(content, name)) == lines
 
 
-def test_a_late_accent_is_right_or_refused(save, small_blocks):
-    content = "text,label\n" + "plain words,pos\n" * 200 + "un café,neg\n"
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_table_without_its_extension(save, delimiter):
+    rows = [("id", "description"), *enumerate(TEXTS)]
+    assert texts(save(as_csv(rows, delimiter), "export.txt")) == TEXTS
+
+
+@pytest.mark.parametrize("start", ["", "a bell \x07,pos\n"])
+def test_a_late_accent_is_right_or_refused(save, small_blocks, start):
+    content = f"text,label\n{start}" + "plain words,pos\n" * 200 + "un café,neg\n"
     assert texts(save(content))[-1] == "un café"
     path = save(content, encoding="cp1252")
     with pytest.raises(InputError, match="--encoding"):

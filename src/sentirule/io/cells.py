@@ -34,6 +34,9 @@ class Distinct:
     def counts(self) -> list[int]:
         return np.bincount(self.codes).tolist()
 
+    def commonest_first(self) -> list[int]:
+        return np.argsort(np.negative(self.counts), kind="stable").tolist()
+
     def place(self, value: int) -> str:
         """Where a value first occurs."""
         return self._rows.place(int(np.argmax(self.codes == value)))

@@ -49,7 +49,8 @@ class GroupReader:
 
     def read(self, rows: Rows) -> pa.Array:
         cells = Distinct(rows, self.name)
-        return cells.spread(string_array([self._spellings[cell] for cell in cells.values]))
+        groups = {at: self._spellings[cells.values[at]] for at in cells.commonest_first()}
+        return cells.spread(string_array([groups[at] for at in range(len(groups))]))
 
 
 class LabelReader:
@@ -66,7 +67,7 @@ class LabelReader:
         labels: list[str | None] = [None] * len(cells.values)
         merged = []
         # The commonest spelling goes first, and so stands for the others.
-        for at in np.argsort(np.negative(cells.counts), kind="stable").tolist():
+        for at in cells.commonest_first():
             is_new = (written := _as_label(cells.values[at])) not in self._spellings
             if label := self._spellings[written]:
                 labels[at] = label

@@ -18,11 +18,11 @@ from sentirule.io import limits
 from sentirule.io.arrays import is_utf8
 
 BLOCK_BYTES = 4 << 20
-# What spreadsheets and scrapers write. Without ASCII in the list, a plain start counts as UTF-8,
-# so a later accent is read right or refused. Rare relatives of these only cause wrong guesses.
+# What spreadsheets and scrapers write. Rare relatives of these only cause wrong guesses.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "mac-roman", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030"),
 )
 
 
@@ -60,7 +60,10 @@ def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     except (LookupError, UnicodeError):
         raise InputError(f"--encoding {name!r} is not known. Try utf-8 or cp1252.") from None
     if not encoding and not name.lower().startswith("utf"):
-        logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
+        if first.isascii():  # no code page is shown; as UTF-8, a later accent is right or refused
+            name = "utf-8"
+        else:
+            logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
     decoder, done = codecs.getincrementaldecoder(name)(), 0
     already_utf8 = codecs.lookup(name).name in ("utf-8", "utf-8-sig")
     try:

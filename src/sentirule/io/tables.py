@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from sentirule.errors import InputError
 from sentirule.io import json_records, limits, streams
 from sentirule.io.arrays import from_numpy, is_blank, string_array, string_scalar, to_mask
-from sentirule.io.delimited import find_layout, read_delimited
+from sentirule.io.delimited import Layout, find_layout, read_delimited
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import listing, unique_names
 from sentirule.io.pieces import Piece, Rows
@@ -115,16 +115,21 @@ def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
     if start[:1000].lstrip().startswith((b"<?xml", b"<!DOCTYPE", b"<html")) or suffix == ".xml":
         raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
     layout = find_layout(start, more)
-    tabbed = layout.delimiter == "\t" and layout.regular and len(layout.body) > 1
-    named = layout.named and (
-        (suffix != ".txt" or len(layout.names) > 1) and (layout.start == 0 or layout.regular)
-    )
-    if suffix in (".csv", ".tsv") or tabbed or named or (options.headed and len(layout.names) > 1):
+    if suffix in (".csv", ".tsv") or _is_table(layout, suffix, options.headed):
         yield from _without_filler(read_delimited(blocks, layout, options.whole), ledger)
         return
     for lines in streams.read_lines(blocks):
         batch = pa.RecordBatch.from_arrays([string_array(lines)], names=["text"])
         yield batch, batch
+
+
+def _is_table(layout: Layout, suffix: str, headed: bool) -> bool:
+    """Whether text with no telling extension has columns, rather than a review on each line."""
+    if len(layout.names) < 2:
+        return layout.named and layout.start == 0 and suffix != ".txt"
+    # Prose has a space after its commas, and not the same number of them on each line.
+    even = layout.regular and bool(layout.body) and not any(n[:1] == " " for n in layout.names)
+    return headed or (layout.start == 0 and (even or layout.named)) or (even and layout.named)
 
 
 def _without_filler(batches: Iterator[pa.RecordBatch], ledger: Ledger) -> _Batches:
