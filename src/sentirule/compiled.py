@@ -45,7 +45,10 @@ def kernel(
         options["_nrt"] = False
 
     def compile_lazily(plain: Callable[..., Any]) -> Any:
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(plain)
+        # Nothing takes a kernel's address, and each wrapper left out shortens the first run.
+        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+            plain
+        )
         try:
             compiled.enable_caching()
         except RuntimeError:  # neither the install nor the home folder is writable
@@ -56,3 +59,9 @@ def kernel(
         return compiled
 
     return compile_lazily(function) if function else compile_lazily
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A part of a kernel with `allocates=False`. Python cannot call it, so it compiles faster."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", **options)(function)

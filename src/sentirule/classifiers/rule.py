@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 from itertools import chain
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
+from threadpoolctl import ThreadpoolController
 
 from sentirule.builtin.loading import DATA, load
 from sentirule.classifiers.base import TextClassifier, row_weights, training_rows
@@ -26,6 +28,7 @@ from sentirule.vectors.shipped import shipped_space
 from sentirule.vectors.space import WordVectors
 
 _MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
+_thread_pools = cache(ThreadpoolController)
 
 
 class RuleClassifier(TextClassifier):
@@ -126,7 +129,8 @@ class RuleClassifier(TextClassifier):
         indexes: np.ndarray,
         weights: np.ndarray,
     ) -> Self:
-        with closing(corpus):
+        # BLAS threads would compete with ours, and their rounding varies with their number.
+        with closing(corpus), _thread_pools().limit(limits=1, user_api="blas"):
             if not corpus.n_tokens:
                 raise InputError("The texts hold no words to learn from.")
             language, sample = corpus.language, next(corpus.tokens())

@@ -18,6 +18,7 @@ from sentirule.threads import map_threads
 MOST_MINED = 150_000
 _MOST_WEIGHTS = 4_000_000
 _CALIBRATION_ROWS = 2000
+_FEWEST_DISTINCT = 30
 _ANCHOR = 20.0
 _MOST_SOURCES = 500  # of each class: the words that extended rules are traced to
 _STRONG_SHARE = 0.05  # of the matches in training texts
@@ -113,6 +114,8 @@ def _held_out_folds(
     """Masks of rows to calibrate on: as few folds as give enough rows, with repeats together."""
     rows = np.flatnonzero(weights)
     _, firsts, groups = np.unique(fingerprints[rows], return_index=True, return_inverse=True)
+    if len(firsts) < _FEWEST_DISTINCT:  # holding out a text would hold out a whole class
+        firsts = groups = np.arange(len(rows))
     n_folds = int(np.clip(len(firsts) // _CALIBRATION_ROWS, 4, 10))
     shuffled = np.random.default_rng(seed).permutation(len(firsts))
     fold_of = np.full(len(y), -1)

@@ -22,12 +22,12 @@ from sentirule.threads import map_threads
 
 # Chosen on held-out parts of training files.
 WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6)
-SLACK = 0.8  # the noise of a label, against a variance of 1 for a text's own rules
+SLACK = 1.2  # the noise of a label, against a variance of 1 for a text's own rules
 RATIO_POWER = 1.5
 RATIO_SMOOTHING = 1.5
-VECTOR_VARIANCE = 1.0
+VECTOR_ROWS, VECTOR_FADE = 100, 0.6  # past these rows, vectors give way to the rules themselves
 BIAS_VARIANCE = 0.1
-COMMON_WORD = 0.1  # a word in this share of the texts has its vector halved
+COMMON_WORD = 0.05  # a word in this share of the texts has its vector halved
 PRIOR_SLACK = 3.0  # the better a prior fits, the less the labels may move it
 TOLERANCE = 0.05
 MOST_PASSES = 30
@@ -132,9 +132,8 @@ class Fit:
             own = np.stack([inherited.T, freedoms.T], axis=-1).astype(np.float32, order="C")
             dense = np.zeros((len(own), candidates.vectors.shape[1] + 1), np.float32)
             dense[:, -1] = candidates.prior_baseline @ slopes
-            dense_freedoms = np.full(
-                dense.shape[1], VECTOR_VARIANCE / max(spread, 1e-3), np.float32
-            )
+            variance = min(VECTOR_ROWS / self.n_rows, 1) ** VECTOR_FADE / max(spread, 1e-3)
+            dense_freedoms = np.full(dense.shape[1], variance, np.float32)
             dense_freedoms[-1] = BIAS_VARIANCE
             self._descend(design, own, dense, dense_freedoms, SLACK * (1 + PRIOR_SLACK * trust))
 

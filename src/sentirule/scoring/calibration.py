@@ -8,6 +8,7 @@ from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import softmax
 
 _MOST_ROWS = 50_000  # more would not move a handful of parameters
+_LEAST_SPREAD = 0.2  # outputs that barely vary are noise, and must not be magnified
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def calibrate(
         basis = np.eye(n_classes)[None]
     basis = basis - basis.mean(axis=2, keepdims=True)
     centre = np.average(raw, axis=0, weights=weights)
-    spread = np.sqrt(np.average((raw - centre) ** 2, axis=0, weights=weights).mean()) or 1.0
+    variance = np.average((raw - centre) ** 2, axis=0, weights=weights).mean()
+    spread = max(np.sqrt(variance), _LEAST_SPREAD)
     standard = (raw - centre) / spread
     # As in Platt's method, a little of each label is doubted, so a clean split stays finite.
     doubt = 1 / (len(y) + n_classes)
@@ -64,9 +66,9 @@ def calibrate(
         errors = (probabilities - targets) * weights[:, None]
         uneven = logs - logs.mean()
         value = -weights @ (targets * np.log(probabilities + 1e-300)).sum(axis=1)
-        value += 2 * uneven @ uneven + 0.05 * logs @ logs + anchor / 2 * shifts @ shifts
+        value += 2 * uneven @ uneven + 0.25 * logs @ logs + anchor / 2 * shifts @ shifts
         by_slope = standard.T @ errors - np.outer(centre / spread, anchor * shifts)
-        by_log = np.tensordot(basis, by_slope, 2) * np.exp(logs) + 4 * uneven + 0.1 * logs
+        by_log = np.tensordot(basis, by_slope, 2) * np.exp(logs) + 4 * uneven + 0.5 * logs
         gradient = np.append(by_log, errors.sum(axis=0) + anchor * shifts)
         return value / len(y), gradient / len(y)
 

@@ -14,7 +14,7 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 from numpy import ndarray
 
-from sentirule.compiled import kernel
+from sentirule.compiled import kernel, subroutine
 from sentirule.text import characters as ch
 from sentirule.text import flags as fl
 
@@ -68,7 +68,7 @@ def _first_slot(slots: ndarray, low: Any, high: Any) -> Any:
     return int64(mixed >> leading_zeros(uint64(len(slots) - 1)))
 
 
-@kernel(allocates=False)
+@subroutine
 def _find(table: Table, spelling: ndarray, length: int, add: bool) -> int:
     """The id of a spelling: 0 if it is absent, unless `add`."""
     slots, keys, pool, ends, size = table
@@ -110,7 +110,7 @@ def find_words(
         ids[word] = _find(table, spelling, length, add) if length else 0
 
 
-@kernel(allocates=False)
+@subroutine
 def _read_entity(data: ndarray, at: int, end: int, entities: ndarray) -> tuple[int, int]:
     name, number, base = 0, 0, 10
     for stop in range(at + 1, min(at + 10, end)):
@@ -132,7 +132,7 @@ def _read_entity(data: ndarray, at: int, end: int, entities: ndarray) -> tuple[i
     return 38, at + 1
 
 
-@kernel(allocates=False)
+@subroutine
 def _read(data: ndarray, at: int, end: int, characters: ndarray, entities: ndarray) -> Any:
     """The code point at `at`, its packed properties, and where the next one starts."""
     if at >= end:
@@ -153,7 +153,7 @@ def _read(data: ndarray, at: int, end: int, characters: ndarray, entities: ndarr
     return point, ch.IGNORED if point >> 12 == 0xE0 else ch.SEPARATOR, after
 
 
-@kernel(allocates=False)
+@subroutine
 def _skip_tag(data: ndarray, at: int, end: int) -> tuple[int, int]:
     """Where the HTML tag at `at` ends (`at` if it is prose), and the break that it makes."""
     stop = first = at + 1 + (at + 1 < end and data[at + 1] == 47)  # /
@@ -174,7 +174,7 @@ def _skip_tag(data: ndarray, at: int, end: int) -> tuple[int, int]:
     return stop + 1, 0
 
 
-@kernel(allocates=False)
+@subroutine
 def _emoticon(data: ndarray, at: int, end: int, characters: ndarray) -> tuple[int, int]:
     """The emoji that the emoticon at `at` stands for (0 if there is none), and its end."""
     eyes = data[at]
@@ -195,7 +195,7 @@ def _emoticon(data: ndarray, at: int, end: int, characters: ndarray) -> tuple[in
     return (0x1F641 if mouth == 40 and eyes != 59 else 0), stop + 1  # (
 
 
-@kernel(allocates=False)
+@subroutine
 def _append(
     points: ndarray, count: int, point: int, packed: int, characters: ndarray, strip: bool
 ) -> int:
@@ -223,7 +223,7 @@ def _append(
     return count
 
 
-@kernel(allocates=False)
+@subroutine
 def _spell(points: ndarray, count: int, singles: int, spelling: ndarray) -> tuple[int, int]:
     """Write a word as UTF-8. Stretched letters become two, or one if their bit is in `singles`."""
     length = stretches = at = 0
@@ -244,7 +244,7 @@ def _spell(points: ndarray, count: int, singles: int, spelling: ndarray) -> tupl
     return length, stretches
 
 
-@kernel(allocates=False)
+@subroutine
 def _read_token(
     data: ndarray,
     at: int,
@@ -275,7 +275,7 @@ def _read_token(
         return 0, stop, 0, fl.CLAUSE_START
     if kind == ch.SEPARATOR or ch.MARK <= kind <= ch.IGNORED:
         return 0, stop, 0, 0
-    count = _append(points, 0, point, packed, characters, strip)
+    count = _append(points, int64(0), point, packed, characters, strip)
     flags = fl.SYMBOL if kind >= ch.EMOJI else fl.CAPITALISED * (kind == ch.CAPITAL)
     if kind < ch.EMOJI and kind != ch.DIGIT and points[0] >= 0x370:
         flags |= fl.NON_LATIN
@@ -287,8 +287,11 @@ def _read_token(
             if kind == ch.EMOJI and point == _ZERO_WIDTH_JOINER:
                 joined, packed, beyond = _read(data, after, end, characters, entities)
                 if packed & ch.KIND_MASK == ch.EMOJI:
-                    count = _append(points, count, point, 0, characters, strip)
-                    count, after = _append(points, count, joined, 0, characters, strip), beyond
+                    count = _append(points, count, point, int64(0), characters, strip)
+                    count, after = (
+                        _append(points, count, joined, int64(0), characters, strip),
+                        beyond,
+                    )
         elif kind == ch.EXCLAIMING and following == kind:
             pass
         elif (
@@ -310,7 +313,7 @@ def _read_token(
     return count, stop, flags, _NEW_SENTENCE * (kind == ch.EXCLAIMING)
 
 
-@kernel(allocates=False)
+@subroutine
 def _identify(
     table: Table, points: ndarray, count: int, spelling: ndarray, known: int, add: bool
 ) -> int:
@@ -325,7 +328,7 @@ def _identify(
     return _find(table, spelling, length, add)
 
 
-@kernel(allocates=False)
+@subroutine
 def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, count: int) -> int:
     """Apply the first rewrite that the newest token completes. Returns the new token count."""
     words, flags, starts, ends = tokens
@@ -363,7 +366,7 @@ def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, 
     return count
 
 
-@kernel(allocates=False)
+@subroutine
 def _mark_scopes(
     words: ndarray, flags: ndarray, first: int, stop: int, grammar: ndarray, scope: int
 ) -> None:

@@ -1,0 +1,71 @@
+from collections import Counter
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentirule.rules.counting import frequent_phrases
+from sentirule.rules.matcher import Matcher
+from sentirule.rules.patterns import Patterns
+from sentirule.text import flags
+from sentirule.text.scanner import Scanner
+
+SCANNER = Scanner("en")
+texts_of = st.lists(
+    st.lists(st.sampled_from(["a", "b", "c", "not", "but", "."]), max_size=20).map(" ".join),
+    max_size=6,
+)
+terms = st.lists(st.sampled_from(["a", "b", "¬a", "not", "absent"]), min_size=1, max_size=3)
+sets_of = st.lists(st.frozensets(terms.map(" ".join), min_size=1, max_size=3), unique=True)
+
+
+def naive_terms(tokens, row):
+    """Each occurrence of a term of up to three words, and whether it starts in conceded words."""
+    span = range(tokens.offsets[row], tokens.offsets[row + 1])
+    for first in span:
+        term = []
+        for at in range(first, min(first + 3, span.stop)):
+            if at > first and tokens.flags[at] & flags.SENTENCE_START:
+                break
+            mark = "¬" if tokens.flags[at] & flags.NEGATED else ""
+            term.append(mark + tokens.vocabulary.words[tokens.words[at]])
+            yield " ".join(term), bool(tokens.flags[first] & flags.CONCEDED)
+
+
+@given(texts_of, sets_of)
+def test_matches_agree_with_a_naive_search(texts, sets):
+    tokens = SCANNER.scan(texts)
+    matcher = Matcher(Patterns.of_terms(map(sorted, sets)), tokens.vocabulary)
+    matches = matcher.match(tokens)
+    for row in range(len(texts)):
+        present = list(naive_terms(tokens, row))
+        anywhere, in_full = {t for t, _ in present}, {t for t, conceded in present if not conceded}
+        found = matches.take(np.array([row]))
+        assert sorted(zip(found.patterns.tolist(), found.conceded.tolist(), strict=True)) == [
+            (number, not terms <= in_full) for number, terms in enumerate(sets) if terms <= anywhere
+        ]
+
+
+@given(texts_of, st.integers(1, 3))
+def test_phrase_counts_agree_with_a_naive_count(texts, least):
+    tokens = SCANNER.scan(texts)
+    counts = Counter(
+        t for row in range(len(texts)) for t, _ in naive_terms(tokens, row) if " " in t
+    )
+    words = tokens.vocabulary.words
+    found = frequent_phrases(lambda: [tokens], len(tokens.words), least, 1000)
+    spelled = [" ".join("¬" * (c & 1) + words[c >> 1] for c in row if c) for row in found.tolist()]
+    assert sorted(spelled) == sorted(phrase for phrase, n in counts.items() if n >= least)
+
+
+def test_more_matches_than_tokens():
+    letters = list("bcdfghjk")
+    sets = [[a, b] for a in letters for b in letters if a < b] * 3
+    tokens = SCANNER.scan([" ".join(letters)])
+    matches = Matcher(Patterns.of_terms(sets), tokens.vocabulary).match(tokens)
+    assert sorted(matches.patterns) == list(range(len(sets)))
+
+
+def test_patterns_read_as_people_write_them():
+    patterns = Patterns.of_terms([["not ¬work"], ["¬sturdy"], ["lid", "¬leak"], ["sin_duda"]])
+    assert patterns.describe() == ["not work", "NOT sturdy", "lid + NOT leak", "sin duda"]
