@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sentirule
-from sentirule.cli import evaluate, predict, train
+from sentirule.cli import evaluate, mine, predict, reproduce, train
 
 app = typer.Typer(
     add_completion=False,
@@ -44,3 +44,5 @@ app.command()(predict.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(train.rules)
+app.command()(mine.mine)
+app.command()(reproduce.reproduce)

@@ -18,7 +18,7 @@ from sentirule.text.tokens import Tokens
 def mine_rules(
     data: Any,
     labels: Any = None,
-    min_support: float = 0.01,
+    min_support: float = 0.02,
     *,
     min_confidence: float = 0.0,
     min_adsup: float = 0.0,

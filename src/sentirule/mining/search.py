@@ -100,11 +100,11 @@ class _Search:
         max_length: int | None,
         budget: int,
     ) -> None:
-        self.items = np.require(rows.items, np.int32, "CW")
-        self.offsets = np.require(rows.offsets, np.int64, "CW")
+        self.items = np.require(rows.items, np.int32, ["C", "W"])
+        self.offsets = np.require(rows.offsets, np.int64, ["C", "W"])
         if classes is None:
             classes = np.zeros(len(self.offsets) - 1, np.int64)
-        classes = np.require(classes, np.int64, "CW")
+        classes = np.require(classes, np.int64, ["C", "W"])
         self.class_sizes = np.bincount(classes, minlength=n_classes)
         self.n_classes, self.budget = len(self.class_sizes), budget
         self.row_order = np.argsort(classes, kind="stable")

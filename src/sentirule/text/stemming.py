@@ -53,29 +53,29 @@ def _accented_ending(word: str) -> str:
 class ContentWords:
     """Scans texts, drops stop words and symbols, and stems if asked to.
 
-    A stem is spelled as its commonest word in the first texts scanned, so that rules read
-    "battery" and not "batteri". Later texts get the same spellings. With `negation`, a negated
-    word is a word of its own, such as "NOT sturdy"; the tokens' own flag is always cleared.
+    A stem is spelled as its commonest word, so that rules read "battery" and not "batteri"; a scan
+    with `remember` fixes its spellings for later ones. With `negation`, a negated word is a word of
+    its own, such as "NOT sturdy". The tokens' own flag is always cleared.
     """
 
     def __init__(self, language: str = "auto", stem: bool = False, negation: bool = True) -> None:
         self.language, self.stem, self.negation = language, stem, negation
-        self.surface_forms: dict[str, str] | None = None
+        self.surface_forms: dict[str, str] = {}
 
-    def scan(self, texts: Texts) -> Tokens:
+    def scan(self, texts: Texts, remember: bool = False) -> Tokens:
         texts = as_column(texts)
         if self.language == "auto":
             self.language = detect_language(texts) or "en"
         tokens = _scanner(self.language).scan(texts)
         tokens = tokens.keep(tokens.flags & SYMBOL == 0)
-        spellings = self._spell(tokens)
+        spellings = self._spell(tokens, remember)
         if self.negation:
             spellings += [word and NEGATED_PREFIX + word for word in spellings]
             tokens.words[tokens.flags & NEGATED > 0] += len(tokens.vocabulary)
         tokens.flags &= ~np.uint8(NEGATED)
         return tokens.respell(spellings)
 
-    def _spell(self, tokens: Tokens) -> list[str]:
+    def _spell(self, tokens: Tokens, remember: bool) -> list[str]:
         counts = np.bincount(tokens.words, minlength=len(tokens.vocabulary))
         stop, words = stop_words(self.language), tokens.vocabulary.words
         ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
@@ -83,11 +83,10 @@ class ContentWords:
         kept = [unicodedata.normalize("NFC", words[number]) for number in ids]
         if self.stem:
             roots = stems(kept, self.language)
-            if self.surface_forms is None:
-                self.surface_forms = dict(zip(roots[::-1], kept[::-1], strict=True))
-            kept = [
-                self.surface_forms.get(root, word) for root, word in zip(roots, kept, strict=True)
-            ]
+            forms = dict(zip(roots[::-1], kept[::-1], strict=True)) | self.surface_forms
+            if remember:
+                self.surface_forms = forms
+            kept = [forms[root] for root in roots]
         spellings = np.full(len(words), "", object)
         spellings[ids] = kept
         return spellings.tolist()

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -15,6 +16,7 @@ from sentirule.errors import InputError
 
 _MAX_DIMENSIONS = 20_000
 _MAX_LINE = 1 << 20
+_ENDS_IN_NUMBER = re.compile(rb"\s-?\d+(\.\d+)?(e-?\d+)?$")
 
 Entry = tuple[bytes, np.ndarray]
 
@@ -63,7 +65,7 @@ def _text_entries(stream: Any) -> Iterator[Entry]:
     count = 0
     for count, line in enumerate(chain([first] if promised is None else [], lines), 1):
         word, *numbers = line.rsplit(None, dimensions)  # a few of GloVe's words hold spaces
-        if len(numbers) != dimensions:
+        if len(numbers) != dimensions or _ENDS_IN_NUMBER.search(word):
             raise ValueError(f"word {count:,} does not have {dimensions} numbers")
         yield word, np.array(numbers, np.float32)
     if promised is not None and count != promised:
