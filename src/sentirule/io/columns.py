@@ -1,5 +1,6 @@
 """Which column holds the text, the label, the rating, the date and the group."""
 
+import logging
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -53,6 +54,12 @@ class ColumnFinder:
             if role in want and role not in named:
                 found[role] = find()
         columns = {role: name for role, name in found.items() if name}
+        for role in {"rating", "date"} & found.keys() - columns.keys():
+            for name in filter(self._cells, self._free(role, EXACT)):
+                logging.getLogger("sentirule").info(
+                    "%s is not used as the %s: it holds values such as %s.",
+                    *(excerpt(name), role, excerpt(self._cells(name)[0])),
+                )
         for role in need:
             if role not in columns and not (role == "label" and "rating" in columns):
                 raise self._missing(role)
@@ -127,7 +134,9 @@ class ColumnFinder:
             if all(name_fit(name, role) < PARTIAL for role in ("date", "group"))
             and 0 < self._variety(name) <= 0.5
         ]
-        named = [name for name in classes if name_fit(name, "label") == PARTIAL]
+        named = [
+            n for n in classes if name_fit(n, "label") == PARTIAL or name_fit(n, "rating") == EXACT
+        ]
         return self._choose("label", named, classes if len(self.names) == 2 else [])
 
     def _rating(self, *, labelled: bool) -> str | None:

@@ -17,6 +17,7 @@ import pyarrow.csv
 from sentirule.errors import InputError
 from sentirule.io import header, limits
 from sentirule.io.arrays import is_blank
+from sentirule.io.names import is_known_name
 from sentirule.io.quoting import end_of_rows
 from sentirule.io.streams import check_row_length
 from sentirule.io.terminal import excerpt
@@ -61,6 +62,8 @@ def find_layout(start: bytes, more: bool) -> Layout:
     layouts = []
     for delimiter in delimiters or ",":
         layouts.append(usual := _try_layout(sample, more, delimiter, "doubled"))
+        if all(usual.merit()) and sum(map(is_known_name, usual.names)) > 1:
+            return usual  # nothing could do better
         if not usual.clean:
             others = (
                 _try_layout(sample, more, delimiter, quoting) for quoting in ("backslash", "none")

@@ -149,7 +149,7 @@ class ReviewSource:
         self.text_columns, self.columns = finder.choose(texts, given, want, need)
         named = {role for role in self.columns if given[role]}
         inferred = {role: [name] for role, name in self.columns.items() if role not in named}
-        if not texts and len(finder.names) > 1:
+        if not texts and finder.names != ["text"]:
             inferred = {"text": self.text_columns} | inferred
         for role, names in inferred.items():
             shown = " + ".join(excerpt(name, 120) for name in names)
