@@ -4,13 +4,17 @@ import os
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentirule.errors import InputError
 from sentirule.io.model_file import NewerModelError, Parts, read_model
 
+if TYPE_CHECKING:
+    from sentirule.text.buffers import Texts
+
 DATA = Path(__file__).parent / "data"
-BUILT_IN = ("en", "es", "en-aspects", "es-aspects")
+LANGUAGES = ("en", "es")
+BUILT_IN = (*LANGUAGES, "en-aspects", "es-aspects")
 
 # Imported on demand, so that each kind of model pays only for its own code.
 _KINDS = {
@@ -21,16 +25,43 @@ _KINDS = {
 }
 
 
-def load(model: str | os.PathLike[str]) -> Any:
-    """Open "en", "es", "en-aspects", "es-aspects" or a saved file."""
-    if model in BUILT_IN:
-        return _built_in(model)
-    if not Path(model).exists():
+def load(model: str | os.PathLike[str], overrides: str | os.PathLike[str] | None = None) -> Any:
+    """Open "en", "es", "en-aspects", "es-aspects" or a saved file.
+
+    `overrides` names a table of corrections to a rule model: phrase, class and strength.
+    """
+    if model not in BUILT_IN and not Path(model).exists():
         raise InputError(
             f"There is no model file at {model}. The built-in models are {', '.join(BUILT_IN)}; "
             "`sentirule train` makes others."
         )
-    return read_model(model, _build)
+    loaded = _built_in(model) if model in BUILT_IN else read_model(model, _build)
+    if overrides is None:
+        return loaded
+    if getattr(loaded, "kind", None) != "rules":
+        raise InputError(f"Overrides correct rule models, and {model} is not one. Leave them out.")
+    from sentirule.rules.overrides import apply_overrides
+
+    return apply_overrides(loaded, overrides)
+
+
+def language_for(texts: "Texts", language: str = "auto") -> str:
+    """The name of the built-in model for some texts: English, if they give no sign of a language."""
+    from sentirule.text.detection import UNKNOWN, detect_language
+    from sentirule.text.language import get_language
+
+    code = (detect_language(texts) or "en") if language == "auto" else get_language(language).code
+    if code in LANGUAGES:
+        return code
+    if language != "auto":
+        problem = f"There is no built-in model for the language {language!r}"
+    else:
+        guess = "neither English nor Spanish" if code == UNKNOWN else f"in the language {code!r}"
+        problem = f"The texts seem to be {guess}, so no built-in model fits them"
+    raise InputError(
+        f"{problem}. Train one on rated or labelled reviews with `sentirule train FILE -o MODEL` "
+        "and pass it with -m MODEL, or choose a built-in one with --language en or --language es."
+    )
 
 
 @cache
