@@ -41,13 +41,16 @@ def align(found: list[Any], classes: Classes) -> Alignment:
     spellings = {_key(label): label for label in own}
     truth = {label: spellings.get(_key(label), label) for label in found}
     theirs, ours = _signs(found), _signs(own)
-    if not set(truth.values()) <= set(own) and set(theirs) != {None} and None not in ours:
+    named = set(truth.values())
+    # Numbers that include all the model's are the same code, whatever else they could stand for.
+    same = named <= set(own) or (named > set(own) and not isinstance(own[0], str))
+    if not same and set(theirs) != {None} and None not in ours:
         truth = {a: _NAMES.get(sign, a) for a, sign in zip(found, theirs, strict=True)}
         mapped = [_NAMES[sign] for sign in ours]
         labels = [name for name in _NAMES.values() if name in mapped]
         _announce("The file's labels", truth)
         _announce("The model's classes", dict(zip(own, mapped, strict=True)))
-    elif set(truth.values()) & set(own):
+    elif named & set(own):
         mapped, labels = own, [own[at] for at in classes.order or range(len(own))]
     else:
         raise InputError(
