@@ -10,7 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 _log = logging.getLogger("sentirule")
 
@@ -65,3 +67,19 @@ def subroutine(function: Callable[..., Any]) -> Any:
     """A part of a kernel with `allocates=False`. Python cannot call it, so it compiles faster."""
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(error_model="numpy", **options)(function)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start loading `array[row]`. Memory is slow, but it serves many requests at once."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view = context.make_array(array)(context, builder, arguments[0])
+        distance = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
+        address = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [distance])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, read, keep, data])
+
+    return numba.void(array, numba.int64), generate

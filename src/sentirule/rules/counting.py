@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import int64, uint64
 
-from sentirule.compiled import kernel
+from sentirule.compiled import kernel, prefetch
 from sentirule.text.flags import NEGATED, SENTENCE_START
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
@@ -19,6 +19,7 @@ MAX_PHRASE = 3
 _MOST_COUNTER_BITS = 28
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _SATURATED = 255
+_AHEAD = 32  # tokens, for prefetching
 _COUNT = MAX_PHRASE  # the column after a phrase's codes
 
 
@@ -33,12 +34,12 @@ def frequent_phrases(
 
     def of_length(length: int) -> np.ndarray:
         counters = np.zeros(2 << min(n_tokens.bit_length(), _MOST_COUNTER_BITS - 1), np.uint8)
-        rises = np.zeros(_SATURATED + 1, np.int64)  # how many counters reached each value
+        rises = np.zeros(_SATURATED + 1, np.int64)  # how many counters rose from each value
         for tokens in blocks():
             _count_hashes(tokens.words, tokens.flags, length, counters, rises)
-        crowded = np.count_nonzero(rises[1:_SATURATED] > 2 * limit)
+        crowded = np.count_nonzero(rises[: _SATURATED - 1] > 2 * limit)
         threshold = min(max(min_count, crowded + 1), _SATURATED)
-        bits = int(2 * rises[threshold] + 8).bit_length()
+        bits = int(2 * rises[threshold - 1] + 8).bit_length()
         while (table := _count_exactly(blocks(), length, counters, threshold, bits)) is None:
             bits += 1
         table = table[table[:, _COUNT] >= max(threshold, min_count)]
@@ -54,9 +55,11 @@ def _count_exactly(
     blocks: Iterable[Tokens], length: int, counters: np.ndarray, threshold: int, bits: int
 ) -> np.ndarray | None:
     table = np.zeros((1 << bits, MAX_PHRASE + 1), np.int32)
-    room = 3 * len(table) // 4
+    room, waiting = 3 * len(table) // 4, np.empty(512, np.int64)
     for tokens in blocks:
-        room = _count_phrases(tokens.words, tokens.flags, length, counters, threshold, table, room)
+        room = _count_phrases(
+            tokens.words, tokens.flags, length, counters, threshold, table, room, waiting
+        )
         if room < 0:
             return None
     return table
@@ -65,12 +68,12 @@ def _count_exactly(
 @kernel(allocates=False, forceinline=True)
 def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> Any:
     """The codes of the phrase at `at`, whether it stays in one sentence, and its hash."""
-    last = at + length - 1
-    first = words[at] << 1 | flags[at] & NEGATED
-    second = words[at + 1] << 1 | flags[at + 1] & NEGATED
+    start, middle, last = uint64(at), uint64(at + 1), uint64(at + length - 1)
+    first = words[start] << 1 | flags[start] & NEGATED
+    second = words[middle] << 1 | flags[middle] & NEGATED
     third = (words[last] << 1 | flags[last] & NEGATED) * (length - 2)
     mixed = ((uint64(first) << uint64(32) | uint64(second)) * _MIX + uint64(third)) * _MIX
-    whole = (flags[at + 1] | flags[last]) & SENTENCE_START == 0
+    whole = (flags[middle] | flags[last]) & SENTENCE_START == 0
     return first, second, third, whole, int64((mixed ^ mixed >> uint64(29)) * _MIX >> uint64(34))
 
 
@@ -78,12 +81,15 @@ def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> Any:
 def _count_hashes(
     words: np.ndarray, flags: np.ndarray, length: int, counters: np.ndarray, rises: np.ndarray
 ) -> None:
-    for at in range(len(words) - length + 1):
+    n_phrases = len(words) - length + 1
+    for at in range(n_phrases):
+        ahead = _phrase(words, flags, min(at + _AHEAD, n_phrases - 1), length)[4]
+        prefetch(counters, ahead & len(counters) - 1)
         _, _, _, whole, mixed = _phrase(words, flags, at, length)
-        count = counters[mixed & (len(counters) - 1)]
-        step = whole & (count < _SATURATED)
-        counters[mixed & (len(counters) - 1)] = count + step
-        rises[count + step] += step
+        slot = uint64(mixed & len(counters) - 1)
+        count = counters[slot]
+        counters[slot] = count + (whole & (count < _SATURATED))
+        rises[count] += whole
 
 
 @kernel(allocates=False)
@@ -95,20 +101,30 @@ def _count_phrases(
     threshold: int,
     table: np.ndarray,
     room: int,
+    waiting: np.ndarray,
 ) -> int:
     """Returns how many more phrases the table has room for, or -1 if it ran out."""
-    for at in range(len(words) - length + 1):
-        first, second, third, whole, mixed = _phrase(words, flags, at, length)
-        if not whole or counters[mixed & (len(counters) - 1)] < threshold:
-            continue
-        row = mixed & (len(table) - 1)
-        while table[row, _COUNT] and (
-            table[row, 0] != first or table[row, 1] != second or table[row, 2] != third
-        ):
-            row = (row + 1) & (len(table) - 1)
-        room -= table[row, _COUNT] == 0
-        if room < 0:
-            return -1
-        table[row, 0], table[row, 1], table[row, 2] = first, second, third
-        table[row, _COUNT] += 1
+    n_phrases = len(words) - length + 1
+    for window in range(0, n_phrases, len(waiting)):
+        n_waiting = 0
+        for at in range(window, min(window + len(waiting), n_phrases)):
+            ahead = _phrase(words, flags, min(at + _AHEAD, n_phrases - 1), length)[4]
+            prefetch(counters, ahead & len(counters) - 1)
+            _, _, _, whole, mixed = _phrase(words, flags, at, length)
+            wanted = whole & (counters[uint64(mixed & len(counters) - 1)] >= threshold)
+            prefetch(table, (mixed & len(table) - 1) * wanted)
+            waiting[uint64(n_waiting)] = at
+            n_waiting += wanted
+        for place in range(n_waiting):
+            first, second, third, _, mixed = _phrase(words, flags, waiting[place], length)
+            row = uint64(mixed & len(table) - 1)
+            while (
+                table[row, 0] ^ first | table[row, 1] ^ second | table[row, 2] ^ third
+            ) and table[row, _COUNT]:
+                row = row + uint64(1) & uint64(len(table) - 1)
+            room -= table[row, _COUNT] == 0
+            if room < 0:
+                return -1
+            table[row, 0], table[row, 1], table[row, 2] = first, second, third
+            table[row, _COUNT] += 1
     return room

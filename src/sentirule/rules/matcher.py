@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sentirule.rules import match_kernels
-from sentirule.rules.match_kernels import FULL, NO_TERM, NODE_COLUMNS, TERM
+from sentirule.rules.match_kernels import EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_COLUMNS, WALKS
 from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.tokens import Tokens, gather_ranges, join_offsets
 from sentirule.text.vocabulary import Vocabulary
@@ -81,26 +81,30 @@ class Matcher:
             spans = np.column_stack([starts, np.sort(np.concatenate([spans[:, 1], joints]))])
         if (spans[:, 0] >= spans[:, 1]).any():
             raise ValueError("a rule has an empty term")
-        roots = 2 * (len(vocabulary) + len(absent))
-        edges = len(codes) - len(joints) - len(spans)
-        nodes = np.zeros((roots + (2 << edges.bit_length()), len(NODE_COLUMNS)), np.int32)
-        nodes[:, TERM] = NO_TERM
+        # Most phrases extend another, so the table is far from full even at this size.
+        bits = max((len(codes) - len(joints) - len(spans)) * 9 // 8, 8).bit_length()
+        roots = np.full(2 * (len(vocabulary) + len(absent)), 2 * NO_TERM, np.int32)
+        edges = np.zeros((1 << bits, EDGE_WIDTH), np.int32)
+        edges[:, VALUE] = 2 * NO_TERM
+        self._trie = roots, edges, np.zeros(1 << bits - 1, np.uint8)
         ends = np.empty(len(spans), np.int64)
-        match_kernels.insert_terms(nodes, roots, codes, spans, ends)
+        match_kernels.insert_terms(self._trie, codes, spans, ends)
 
         sizes = np.bincount(owners, minlength=len(patterns)) + 1
         in_set = np.repeat(sizes > 1, sizes)
         singles = np.flatnonzero(sizes == 1)
-        nodes[ends[~in_set][::-1], TERM] = singles[::-1]
-        unnumbered = np.unique(ends[in_set][nodes[ends[in_set], TERM] == NO_TERM])
-        nodes[unnumbered, TERM] = len(patterns) + np.arange(len(unnumbered))
+        terms = np.full(len(roots) + len(edges), NO_TERM, np.int32)
+        terms[ends[~in_set][::-1]] = singles[::-1]
+        unnumbered = np.unique(ends[in_set][terms[ends[in_set]] == NO_TERM])
+        terms[unnumbered] = len(patterns) + np.arange(len(unnumbered))
+        roots += 2 * (terms[: len(roots)] - NO_TERM)
+        edges[:, VALUE] += 2 * (terms[len(roots) :] - NO_TERM)
         self._n_terms = len(patterns) + len(unnumbered)
-        self._terms, self._term_offsets = nodes[ends, TERM], np.append(0, sizes.cumsum())
+        self._terms, self._term_offsets = terms[ends], np.append(0, sizes.cumsum())
         self.representatives = np.arange(len(patterns))
         self.representatives[singles] = self._terms[~in_set]
-        self._trie = nodes, roots, len(patterns)
-        self._sets = self._index_sets(np.flatnonzero(sizes > 1))
-        self._spare_marks: list[np.ndarray] = []
+        self._sets = len(patterns), *self._index_sets(np.flatnonzero(sizes > 1))
+        self._spare_scratch: list[tuple[np.ndarray, np.ndarray]] = []
 
     def _index_sets(self, sets: np.ndarray) -> tuple[np.ndarray, ...]:
         """File each set under its least used member, which is likely the rarest in text too."""
@@ -137,9 +141,10 @@ class Matcher:
         self, tokens: Tokens, offsets: np.ndarray, locate: bool
     ) -> tuple[Matches, np.ndarray]:
         try:
-            seen = self._spare_marks.pop()
+            scratch = self._spare_scratch.pop()
         except IndexError:
-            seen = np.zeros(self._n_terms, np.uint8)
+            walks = np.empty((WALKS, len(WALK_COLUMNS)), np.int32)
+            scratch = np.zeros(self._n_terms + 1, np.uint8), walks
         capacity = 3 * (offsets.item(-1) - offsets.item(0)) + 8
         found_offsets = np.empty(len(offsets), np.int64)
         while True:
@@ -147,11 +152,12 @@ class Matcher:
             places = np.empty((capacity, 3), np.int32) if locate else _NO_PLACES
             output = found, conceded, found_offsets
             n_places = match_kernels.match(
-                tokens.words, tokens.flags, offsets, self._trie, self._sets, seen, output, places
+                tokens.words, tokens.flags, offsets, self._trie, self._sets, scratch, output, places
             )
             if n_places != FULL:
                 break
             capacity *= 4
-        self._spare_marks.append(seen)
+            scratch[0].fill(0)
+        self._spare_scratch.append(scratch)
         count = found_offsets.item(-1)
         return Matches(found[:count], conceded[:count], found_offsets), places[:n_places]
