@@ -14,9 +14,15 @@ from sklearn.utils import Tags
 
 from sentirule.classifiers.base import TextClassifier, training_rows
 from sentirule.errors import InputError
-from sentirule.lexicon.fitting import combine, fit_settings, induce_words, score_parts
+from sentirule.lexicon.fitting import (
+    combine,
+    fit_settings,
+    held_out_parts,
+    induce_words,
+    score_parts,
+)
 from sentirule.lexicon.model import LexiconModel
-from sentirule.lexicon.scorer import DEFAULTS, Scorer
+from sentirule.lexicon.scorer import DEFAULTS
 from sentirule.lexicon.word_lists import WordLists, read_word_lists, shipped_word_lists
 from sentirule.scoring.calibration import Calibration, calibrate
 from sentirule.scoring.classes import Classes
@@ -25,14 +31,12 @@ from sentirule.scoring.model import OK
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
 from sentirule.text.language import Language, get_language
-from sentirule.text.tokens import Tokens
 
 if TYPE_CHECKING:
     import polars as pl
 
 _log = logging.getLogger("sentirule")
 
-_FOLDS = 5
 _FEW_TEXTS = 20
 _UNRATED_SIZE = 0.5  # of a listed word that the `sizes` file lacks
 # Unfitted: the labels from low to high, the thresholds between them, and the slope of the odds.
@@ -99,18 +103,28 @@ class LexiconClassifier(TextClassifier):
         if not classes.order:
             classes = replace(classes, order=_infer_order(classes, indexes, scorer.score(tokens)))
         ranks = np.argsort(np.array(classes.order))[indexes].astype(np.float64)
-        induced = induce_words(scorer, tokens, ranks) if self.induce else {}
-        if not (induced or base.word_lists.sizes):
+        candidates: list[tuple[dict[str, float], np.ndarray]] = []
+        if base.word_lists.sizes:
+            candidates.append(({}, score_parts(scorer, tokens)))
+        if self.induce and (induced := induce_words(scorer, tokens, ranks)):
+            candidates.append((induced, held_out_parts(scorer, tokens, ranks)))
+        if not candidates:
             raise InputError("No word leans clearly one way. Give more texts, or a lexicon.")
-        parts = _held_out_parts(scorer, tokens, ranks) if induced else score_parts(scorer, tokens)
-        settings = fit_settings(parts, ranks)
-        self.model_ = replace(
-            base,
-            classes=classes,
-            induced=induced,
-            settings=settings,
-            calibration=calibrate(combine(parts, settings)[:, None], indexes, classes),
-        )
+        # Induced words can be mere topics, so they stay unless they do worse on unseen texts.
+        most_right = -1
+        for induced, parts in candidates:
+            settings = fit_settings(parts, ranks)
+            scores = combine(parts, settings)[:, None]
+            calibration = calibrate(scores, indexes, classes)
+            if (right := np.sum(calibration.apply(scores).argmax(1) == indexes)) >= most_right:
+                most_right = right
+                self.model_ = replace(
+                    base,
+                    classes=classes,
+                    induced=induced,
+                    settings=settings,
+                    calibration=calibration,
+                )
         return self
 
     def polarity(self, X: Texts) -> np.ndarray:
@@ -215,16 +229,3 @@ def _infer_order(classes: Classes, indexes: np.ndarray, scores: np.ndarray) -> t
         order = np.arange(len(classes))[:: -1 if falling else 1]
     _log.info("From worst to best, the labels are taken as %s.", classes.labels[order].tolist())
     return tuple(order.tolist())
-
-
-def _held_out_parts(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> np.ndarray:
-    """`score_parts` of each text under words induced without it, so that nothing is flattered."""
-    folds = np.argsort(np.argsort(ranks, kind="stable")) % _FOLDS
-    rows, parts = [], []
-    for fold in range(min(_FOLDS, len(ranks))):
-        held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        lists = scorer.word_lists.plus(induce_words(scorer, tokens.take(rest), ranks[rest]))
-        widened = Scorer(lists, scorer.scanner.language, scorer.whole_sentence)
-        rows.append(held)
-        parts.append(score_parts(widened, tokens.take(held)))
-    return np.vstack(parts)[np.argsort(np.concatenate(rows))]

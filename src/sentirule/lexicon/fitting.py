@@ -10,6 +10,7 @@ from sentirule.lexicon.scorer import DEFAULTS, Scorer, Settings
 from sentirule.text.flags import NEGATED
 from sentirule.text.tokens import Tokens
 
+_FOLDS = 5
 _MIN_TEXTS = 5
 _MIN_Z = 3.0  # standard errors between a word's texts and the rest
 _MIN_LEAN = 0.3  # the same gap in standard deviations, which common words do not reach
@@ -46,6 +47,19 @@ def score_parts(scorer: Scorer, tokens: Tokens) -> np.ndarray:
     fixed = scorer.score(tokens, Settings(0, 0, 0, 0))
     units = np.eye(len(astuple(DEFAULTS))).tolist()
     return np.column_stack([fixed, *(scorer.score(tokens, Settings(*u)) - fixed for u in units)])
+
+
+def held_out_parts(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> np.ndarray:
+    """`score_parts` of each text under words induced without it, so that nothing is flattered."""
+    folds = np.argsort(np.argsort(ranks, kind="stable")) % _FOLDS
+    rows, parts = [], []
+    for fold in range(min(_FOLDS, len(ranks))):
+        held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        lists = scorer.word_lists.plus(induce_words(scorer, tokens.take(rest), ranks[rest]))
+        widened = Scorer(lists, scorer.scanner.language, scorer.whole_sentence)
+        rows.append(held)
+        parts.append(score_parts(widened, tokens.take(held)))
+    return np.vstack(parts)[np.argsort(np.concatenate(rows))]
 
 
 def combine(parts: np.ndarray, settings: Settings) -> np.ndarray:
