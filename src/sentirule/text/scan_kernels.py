@@ -8,15 +8,14 @@ choose where to look. Word 0 is the empty word, and stands for any unknown one.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import int64, uint64
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
-from numba.extending import intrinsic
+from numba import int64, uint32, uint64
+from numba.cpython.unsafe.numbers import leading_zeros
 from numpy import ndarray
 
 from sentirule.compiled import kernel, subroutine
 from sentirule.text import characters as ch
 from sentirule.text import flags as fl
+from sentirule.text.wide_reads import eight_bytes, leading_letters
 
 MAX_WORD = 64  # code points; the rest of a longer word is left out of its term
 SCRATCH_BYTES = 4 * MAX_WORD + 16
@@ -27,56 +26,38 @@ REWRITE_WIDTH = 8
 HEAD_LENGTH, BODY_LENGTH, HAS_GAP, HEAD, BODY = 0, 1, 2, 3, 3 + REWRITE_WIDTH
 
 _NEW_SENTENCE = fl.SENTENCE_START | fl.CLAUSE_START
+_INVOLVED, _JOINING = 254, 255  # a byte that needs a closer look; one that may continue a word
 _ZERO_WIDTH_JOINER = 0x200D
-_EACH_BYTE = 0x0101010101010101
-_LOWER, _LOW_BITS, _HIGH_BIT, _FROM_A, _PAST_Z = (
-    np.uint64(byte * _EACH_BYTE) for byte in (0x20, 0x7F, 0x80, 0x80 - ord("a"), 0x7F - ord("z"))
-)
+_LOWER = np.uint64(0x2020202020202020)
 _MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
-_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_LOW_MASKS = np.array([(1 << 8 * min(length, 8)) - 1 for length in range(16)], np.uint64)
+_HIGH_MASKS = np.array([(1 << 8 * max(length - 8, 0)) - 1 for length in range(16)], np.uint64)
 _BLOCK_TAGS = np.array([int.from_bytes(tag, "big") for tag in (b"br", b"p", b"li", b"div", b"tr")])
 
 Table = tuple[ndarray, ndarray, ndarray, ndarray, ndarray]
 
 
-@intrinsic
-def _eight_bytes(_: Any, array: Any, index: Any) -> Any:
-    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(64).as_pointer())
-        return builder.load(address, align=1)
-
-    return uint64(array, int64), load
-
-
-@kernel(allocates=False, forceinline=True)
-def _leading_letters(eight: Any) -> Any:
-    lowered = (eight | _LOWER) & _LOW_BITS
-    others = ~((lowered + _FROM_A) & ~(lowered + _PAST_Z) & ~eight) & _HIGH_BIT
-    return int64(trailing_zeros(others)) >> 3
-
-
 @kernel(allocates=False, forceinline=True)
 def _key(low: Any, high: Any, length: int) -> Any:
-    high = high & _FIRST_BYTES[min(max(length - 8, 0), 7)] | uint64(min(length, 255)) << uint64(56)
-    return low & _FIRST_BYTES[min(length, 8)], high
+    kept = uint64(min(length, 15))
+    return low & _LOW_MASKS[kept], high & _HIGH_MASKS[kept] | uint64(length) << uint64(56)
 
 
 @kernel(allocates=False, forceinline=True)
 def _first_slot(slots: ndarray, low: Any, high: Any) -> Any:
     mixed = (low ^ high * _MIX_HIGH) * _MIX_LOW
-    return int64(mixed >> leading_zeros(uint64(len(slots) - 1)))
+    return mixed >> leading_zeros(uint64(len(slots) - 1))
 
 
 @subroutine
 def _find(table: Table, spelling: ndarray, length: int, add: bool) -> int:
     """The id of a spelling: 0 if it is absent, unless `add`."""
     slots, keys, pool, ends, size = table
-    low, high = _key(_eight_bytes(spelling, 0), _eight_bytes(spelling, 8), length)
+    low, high = _key(eight_bytes(spelling, 0), eight_bytes(spelling, 8), length)
     tail = uint64(0)
     for at in range(15, length):
         tail = (tail + uint64(spelling[at])) * _MIX_LOW
-    slot = _first_slot(slots, low ^ tail, high)
+    slot = int64(_first_slot(slots, low ^ tail, high))
     while slots[slot]:
         word = slots[slot]
         if keys[word, 0] == low and keys[word, 1] == high and ends[word + 1] - ends[word] == length:
@@ -328,7 +309,7 @@ def _identify(
     return _find(table, spelling, length, add)
 
 
-@subroutine
+@kernel(allocates=False, forceinline=True)
 def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, count: int) -> int:
     """Apply the first rewrite that the newest token completes. Returns the new token count."""
     words, flags, starts, ends = tokens
@@ -366,6 +347,69 @@ def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, 
     return count
 
 
+def plain_pauses() -> ndarray:
+    """For each byte, the break that it makes between words, or _INVOLVED if it may do more."""
+    kinds = ch.character_table()[:128] & ch.KIND_MASK
+    cases = [kinds == ch.SEPARATOR, kinds == ch.PAUSE, kinds == ch.STOP]
+    pauses = np.full(256, _INVOLVED, np.uint8)
+    pauses[:128] = np.select(cases, [0, fl.CLAUSE_START, _NEW_SENTENCE], _INVOLVED)
+    pauses[list(b":;<=-")] = _INVOLVED
+    pauses[(kinds == ch.DIGIT).nonzero()] = pauses[ord("&")] = pauses[128:] = _JOINING
+    return pauses
+
+
+@kernel(allocates=False, forceinline=True)
+def _read_plain_words(
+    data: ndarray,
+    start: int,
+    end: int,
+    pauses: ndarray,
+    grammar: ndarray,
+    table: Table,
+    tokens: Any,
+    n_tokens: int,
+    pending: int,
+) -> tuple[int, int, int, bool]:
+    """Read on while words are short, ASCII and in the table, as most are, 16 bytes at a time.
+
+    Returns where it stopped, the token count, the next token's flags, and whether the last word
+    may complete a rewrite. Indexes are unsigned, which spares a test for negative ones.
+    """
+    slots, keys, _, _, _ = table
+    words, flags, starts, ends = tokens
+    one, at, count, plain = uint64(1), uint64(start), uint64(n_tokens), uint64(len(grammar) - 1)
+    limit = uint64(max(min(end, len(data) - 18, start + len(words) - REWRITE_WIDTH - n_tokens), 0))
+    while at < limit:
+        length = leading_letters(data, at)
+        stop = at + length
+        pause = int64(pauses[data[stop]])
+        if length == 0:
+            if pause >= _INVOLVED or data[at] == 46:  # a full stop may end an abbreviation
+                break
+            at, pending = at + one, pending | pause
+            continue
+        if length > 15 or pause == _JOINING or stop > uint64(end):
+            break
+        low, high = eight_bytes(data, at) | _LOWER, eight_bytes(data, at + uint64(8)) | _LOWER
+        low, high = _key(low, high, int64(length))
+        slot = _first_slot(slots, low, high)
+        word = uint64(uint32(slots[slot]))
+        while keys[word, 0] ^ low | keys[word, 1] ^ high and word:
+            slot = slot + one & uint64(len(slots) - 1)
+            word = uint64(uint32(slots[slot]))
+        if not word:
+            break
+        words[count], starts[count], ends[count] = word, at, stop
+        flags[count] = pending | fl.CAPITALISED * (data[at] < 97)
+        count += one
+        row = min(word, plain)
+        rewriting = grammar[row, FIRST_REWRITE] < grammar[row, LAST_REWRITE]
+        if rewriting | (grammar[row, ROLES] & fl.ABBREVIATION != 0) | (pause == _INVOLVED):
+            return int64(stop), int64(count), 0, rewriting
+        at, pending = stop + one + uint64(data[stop + one] == 32), pause
+    return int64(at), int64(count), pending, False
+
+
 @subroutine
 def _mark_scopes(
     words: ndarray, flags: ndarray, first: int, stop: int, grammar: ndarray, scope: int
@@ -373,11 +417,11 @@ def _mark_scopes(
     """Mark one text's negated and conceded tokens, and the clauses that words begin."""
     left = conceding = 0
     unconceded = first
-    for at in range(first, stop):
-        flag = int64(flags[at])
-        role = grammar[min(words[at], len(grammar) - 1), ROLES]
-        if role == 0 and not flag & (fl.CLAUSE_START | fl.SYMBOL):
-            flags[at] = flag | conceding | (left > 0)
+    for place in range(uint64(first), uint64(stop)):
+        flag, at = int64(flags[place]), int64(place)
+        role = grammar[uint64(min(words[place], len(grammar) - 1)), ROLES]
+        if not role | flag & (fl.CLAUSE_START | fl.SYMBOL):
+            flags[place] = flag | conceding | (left > 0)
             left -= 1
             continue
         if flag & fl.SENTENCE_START:
@@ -400,7 +444,7 @@ def _mark_scopes(
 def scan(
     data: ndarray,
     bounds: ndarray,
-    language: tuple[ndarray, ndarray, ndarray, ndarray, int, bool],
+    language: tuple[ndarray, ndarray, ndarray, ndarray, ndarray, int, bool],
     table: Table,
     add: bool,
     tokens: tuple[ndarray, ndarray, ndarray, ndarray],
@@ -412,60 +456,41 @@ def scan(
 
     The last row of the grammar is blank, and serves every word that the language does not list.
     """
-    characters, entities, grammar, rewrites, scope, strip = language
-    slots, keys, _, _, size = table
+    characters, entities, pauses, grammar, rewrites, scope, strip = language
     words, flags, starts, ends = tokens
-    known, plain, count = size[0], len(grammar) - 1, int64(0)
+    known, plain, count = table[4][0], len(grammar) - 1, int64(0)
     offsets[0] = 0
     for text in range(len(bounds) - 1):
         at, end, first = bounds[text], bounds[text + 1], count
-        pending = _NEW_SENTENCE
+        pending = int64(_NEW_SENTENCE)
         while at < end:
-            byte = data[at]
-            word, stop, flag, pause = 0, at + 1, 0, 0
-            # Most words are short, ASCII and already in the table: read those 16 bytes at once.
-            if 97 <= byte | 32 <= 122 and at + 16 <= len(data):
-                low, high = _eight_bytes(data, at), _eight_bytes(data, at + 8)
-                length = _leading_letters(low)
-                length = min(length + (length >> 3) * _leading_letters(high), end - at)
-                stop = at + length
-                after = data[stop] if stop < end else 32
-                if length < 16 and after < 128 and after != 38 and not 48 <= after <= 57:
-                    low, high = _key(low | _LOWER, high | _LOWER, length)
-                    slot = _first_slot(slots, low, high)
-                    word = slots[slot]
-                    while (keys[word, 0] != low or keys[word, 1] != high) and word:
-                        slot = (slot + 1) & (len(slots) - 1)
-                        word = slots[slot]
-                    flag = fl.CAPITALISED * (byte < 97)
-            elif byte == 32:
-                at += 1
-                continue
-            if word == 0:
+            at, count, pending, rewriting = _read_plain_words(
+                data, at, end, pauses, grammar, table, tokens, count, pending
+            )
+            if at < end and not rewriting:
                 length, stop, flag, pause = _read_token(
                     data, at, end, characters, entities, strip, points
                 )
-                if length == 0:
-                    if not (
-                        byte == 46  # .
-                        and count > first
-                        and grammar[min(words[count - 1], plain), ROLES] & fl.ABBREVIATION
-                    ):
-                        pending |= pause
-                    at = stop
-                    continue
-                word = _identify(table, points, length, spelling, known, add)
-                if flag & fl.SYMBOL and count > first:  # it comments on the words before it
-                    pause, pending = pause | pending, 0
-            if word == FULL or count + REWRITE_WIDTH >= len(words):
-                return FULL
-            words[count], flags[count], starts[count], ends[count] = word, flag | pending, at, stop
-            count, pending = count + 1, pause
-            row = min(word, plain)
-            if grammar[row, FIRST_REWRITE] < grammar[row, LAST_REWRITE]:
-                rows = (grammar[row, FIRST_REWRITE], grammar[row, LAST_REWRITE])
+                if length:
+                    word = _identify(table, points, length, spelling, known, add)
+                    if word == FULL or count + REWRITE_WIDTH >= len(words):
+                        return FULL
+                    if flag & fl.SYMBOL and count > first:  # it comments on the words before it
+                        pause, pending = pause | pending, 0
+                    words[count], flags[count] = word, flag | pending
+                    starts[count], ends[count] = at, stop
+                    count, pending, rewriting = count + 1, pause, True
+                elif not (
+                    data[at] == 46  # .
+                    and count > first
+                    and grammar[min(words[count - 1], plain), ROLES] & fl.ABBREVIATION
+                ):
+                    pending |= pause
+                at = stop
+            if rewriting:
+                row = min(words[count - 1], plain)
+                rows = grammar[row, FIRST_REWRITE], grammar[row, LAST_REWRITE]
                 count = _rewrite(rewrites, rows, tokens, first, count)
-            at = stop + (data[min(stop, end - 1)] == 32)
         _mark_scopes(words, flags, first, count, grammar, scope)
         offsets[text + 1] = count
     return count

@@ -30,7 +30,8 @@ class Scanner:
         self.roles = grammar[:, scan_kernels.ROLES]
         scope = min(int(self.language.negation_scope), 1 << 30)
         strip = bool(self.language.strip_accents)
-        self._tables = character_table(), entity_table(), grammar, rewrites, scope, strip
+        characters = character_table(), entity_table(), scan_kernels.plain_pauses()
+        self._tables = *characters, grammar, rewrites, scope, strip
 
     def roles_of(self, words: np.ndarray) -> np.ndarray:
         """The role bits (see `text.flags`) of each word id."""
