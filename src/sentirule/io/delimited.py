@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ from sentirule.io.terminal import excerpt
 from sentirule.threads import thread_count
 
 _SAMPLE_BYTES = 1 << 17
+_STEP_BYTES = 1 << 17
 _QUOTING_REMEDY = 'Put the whole text in "double quotes", or export the file again.'
 
 
@@ -129,10 +130,14 @@ def read_delimited(
     def parse(cut: _Cut) -> pa.RecordBatch:
         if not cut.well_quoted:
             raise _stray_quote(cut)
-        with suppress(pa.ArrowInvalid):
-            batch = _parse(cut.rows, len(names), layout)
-            if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):
-                return batch.rename_columns(names)
+        # Steps that fit the processor's cache are faster. But a row must fit in one, and Arrow
+        # drops the LF of a quoted CRLF that lies across two.
+        has_returns = b"\r" in cast(bytes, cut.rows.obj)
+        for step in [_STEP_BYTES, len(cut.rows) + 1][has_returns:]:
+            with suppress(pa.ArrowInvalid):
+                batch = _parse(cut.rows, len(names), layout, step)
+                if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):
+                    return batch.rename_columns(names)
         raise _first_bad_row(cut, layout, len(names), named if padded else len(names))
 
     if whole and thread_count() > 1:
@@ -179,13 +184,14 @@ def _stray_quote(cut: _Cut) -> InputError:
     )
 
 
-def _parse(block: memoryview, width: int, layout: Layout) -> pa.RecordBatch:
+def _parse(block: memoryview, width: int, layout: Layout, step: int) -> pa.RecordBatch:
     keys = [str(position) for position in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(block)),
-        pyarrow.csv.ReadOptions(column_names=keys, block_size=len(block) + 1, use_threads=False),
+        pyarrow.csv.ReadOptions(column_names=keys, block_size=step, use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=layout.delimiter,
+            newlines_in_values=True,
             quote_char=layout.quoting != "none" and '"',
             escape_char=layout.quoting == "backslash" and "\\",
             ignore_empty_lines=width > 1,  # in a lone column, an empty line is an empty text
