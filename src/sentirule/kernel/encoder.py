@@ -1,5 +1,6 @@
 """A frozen sentence encoder from Hugging Face or a folder (extra `encoder`)."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -48,8 +49,8 @@ class SentenceEncoder:
     A text longer than the encoder's window is cut into even windows, whose vectors are averaged.
     """
 
-    def __init__(self, name: str | Path, probe: np.ndarray | None = None) -> None:
-        self.name = str(name)
+    def __init__(self, name: str | os.PathLike[str], probe: np.ndarray | None = None) -> None:
+        self.name = os.fspath(name)
         self._probe = probe
 
     def __getstate__(self) -> dict[str, Any]:

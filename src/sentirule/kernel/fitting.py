@@ -162,7 +162,7 @@ def fit_kernel(
     rows, (mapped, dense, sparse) = len(features), features.widths
     wanted = validation_rows if penalty is not None else max(validation_rows, 1000)
     if (wanted or (mapped and gamma is None)) and np.ptp(problem.groups) == 0:
-        raise InputError("Validation needs 2 groups or more, and got 1 sample group. Add rows.")
+        raise InputError("Validation needs two or more different texts or groups. Add some.")
     fourier = None
     if mapped:
         start = typical_gamma(features.mapped, kernel) if gamma is None else gamma

@@ -28,9 +28,10 @@ class Features:
     """
 
     def __init__(self, mapped: Any = None, dense: Any = None, sparse: Any = None) -> None:
-        self.mapped, self.dense, self.sparse = self._blocks = [
+        self._blocks: list[Matrix] = [
             None if block is None else _as_float32(block) for block in (mapped, dense, sparse)
         ]
+        self.mapped, self.dense, self.sparse = self._blocks
         heights = {block.shape[0] for block in self._blocks if block is not None}
         if len(heights) != 1:
             raise InputError("Features need at least one matrix, and the same rows in each.")

@@ -1,0 +1,113 @@
+"""The kernel engine on whole texts."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from sentirule.classifiers.base import TextClassifier, row_weights, training_rows
+from sentirule.errors import InputError
+from sentirule.kernel.documents import DocumentFeatures
+from sentirule.kernel.encoder import SentenceEncoder
+from sentirule.kernel.fitting import class_targets, fit_kernel
+from sentirule.kernel.fourier import as_seed
+from sentirule.kernel.model import KernelModel, make_scorer
+from sentirule.kernel.weights import KernelWeights
+from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
+from sentirule.scoring.calibration import calibrate
+from sentirule.text.buffers import Texts, as_strings
+from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, foreign_rows
+from sentirule.text.language import get_language
+from sentirule.text.tokens import Tokens
+from sentirule.vectors.shipped import shipped_space
+
+_COMPONENTS = 256  # plenty for the few columns that pass through the kernel
+_MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
+
+
+class KernelClassifier(TextClassifier):
+    """Least squares on terms, word vectors and a kernel over word-list scores. It does not explain.
+
+    Args:
+        encoder: A frozen sentence encoder's Hugging Face name or folder (extra `encoder`).
+        language: A code such as "en" or "es", or "auto". Others train on plain terms.
+        ordered: The labels from low to high, if they lie on a scale.
+        class_weight: None, "balanced" or a dict from label to weight.
+        random_state: The same seed gives the same model.
+
+    Attributes:
+        model_: The light scoring model, as `sentirule.load` returns it.
+    """
+
+    model_: KernelModel
+
+    def __init__(
+        self,
+        encoder: str | os.PathLike[str] | None = None,
+        language: str = "auto",
+        ordered: Sequence[Any] | None = None,
+        class_weight: str | dict[Any, float] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.encoder = encoder
+        self.language = language
+        self.ordered = ordered
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def fit(self, X: Texts, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Learn from texts. Validation holds out `groups` whole, or else repeats of one text."""
+        texts, classes, indexes = training_rows(X, y, self.ordered)
+        weights = row_weights(classes, indexes, self.class_weight, sample_weight)
+        code = (detect_language(texts) or UNKNOWN) if self.language == "auto" else self.language
+        language = get_language(code)
+        word_lists = shipped_word_lists(language.code) or WordLists({})
+        gate = LanguageGate.for_language(language.code)
+        scorer = make_scorer(word_lists, language, gate)
+        tokens = scorer.scanner.scan(texts)
+        if not len(tokens.words):
+            raise InputError("The texts hold no words to learn from.")
+        if foreign_rows(tokens, gate.votes(scorer.scanner.vocabulary)).mean() > _MOST_FOREIGN:
+            gate = LanguageGate([], [])
+
+        encoder = SentenceEncoder(self.encoder) if self.encoder else None
+        encoded = encoder.encode(as_strings(texts)) if encoder else None
+        columns = DocumentFeatures.learn(tokens, scorer, shipped_space(language.code), encoded)
+        features = columns.transform(tokens, scorer.total(tokens)[1].values, encoded)
+        fit = fit_kernel(
+            features,
+            class_targets(indexes, len(classes), classes.order),
+            groups=_repeats(tokens) if groups is None else groups,
+            weights=weights,
+            n_components=_COMPONENTS,
+            seed=as_seed(self.random_state),
+        )
+        rows = fit.held_out_rows
+        calibration = calibrate(fit.held_out, indexes[rows], classes, weights[rows])
+        folded = _fold_word_space(columns, fit.model)
+        self.model_ = KernelModel(
+            classes, *folded, calibration, word_lists, language, gate, encoder
+        )
+        return self
+
+
+def _repeats(tokens: Tokens) -> np.ndarray:
+    """A number for each text, shared by texts with the same tokens."""
+    marks = np.random.default_rng(0).integers(2**63, size=len(tokens.vocabulary), dtype=np.uint64)
+    sums = np.zeros(len(tokens.words) + 1, np.uint64)
+    np.cumsum(marks[tokens.words], out=sums[1:])
+    return np.diff(sums[tokens.offsets])
+
+
+def _fold_word_space(
+    columns: DocumentFeatures, weights: KernelWeights
+) -> tuple[DocumentFeatures, KernelWeights]:
+    """Word vectors enter linearly, so the model can keep a weight a word instead of a vector."""
+    size, outputs = columns.vectors.shape[1], len(weights.intercept)
+    random, space, rest = np.split(weights.coef, [_COMPONENTS, _COMPONENTS + size])
+    coef = np.vstack([random, np.eye(outputs, dtype=np.float32), rest])
+    mapped, dense, sparse = weights.widths
+    widths = [mapped, dense - size + outputs, sparse]
+    return columns.projected(space), replace(weights, coef=coef, widths=widths)

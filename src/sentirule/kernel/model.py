@@ -1,0 +1,110 @@
+"""The kernel model for whole texts, as it is saved and loaded."""
+
+from dataclasses import asdict, dataclass
+from typing import NoReturn, Self
+
+import numpy as np
+
+from sentirule.errors import InputError
+from sentirule.io.model_file import Parts, require
+from sentirule.kernel.documents import SUMMARY_COLUMNS, DocumentFeatures
+from sentirule.kernel.encoder import SentenceEncoder
+from sentirule.kernel.weights import KernelWeights
+from sentirule.lexicon.kernels import MATCHES, MIXED
+from sentirule.lexicon.scorer import Scorer
+from sentirule.lexicon.word_lists import WordLists
+from sentirule.scoring.calibration import Calibration
+from sentirule.scoring.classes import Classes
+from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
+from sentirule.text.buffers import Column, Texts, as_column, as_strings
+from sentirule.text.detection import LanguageGate, foreign_rows
+from sentirule.text.language import Language
+
+
+def make_scorer(word_lists: WordLists, language: Language, gate: LanguageGate) -> Scorer:
+    """Training and scoring must scan alike, since known words decide how stretched ones read."""
+    return Scorer(word_lists, language, words=[*gate.native, *gate.foreign])
+
+
+@dataclass(eq=False, repr=False)
+class KernelModel(ScoringModel):
+    """Its scores are not a sum over words, so it gives no explanations."""
+
+    kind = "kernel"
+
+    classes: Classes
+    features: DocumentFeatures
+    weights: KernelWeights
+    calibration: Calibration
+    word_lists: WordLists
+    language: Language
+    gate: LanguageGate
+    encoder: SentenceEncoder | None
+
+    def __post_init__(self) -> None:
+        self._scorer = make_scorer(self.word_lists, self.language, self.gate)
+        self._votes = self.gate.votes(self._scorer.scanner.vocabulary)
+
+    def __repr__(self) -> str:
+        encoder = f", with the encoder {self.encoder.name!r}" if self.encoder else ""
+        return f"<KernelModel for {self.classes_.tolist()}{encoder}>"
+
+    def judge(self, texts: Texts) -> Verdicts:
+        # An encoder has its own threads, and sorts and shares best when given every text at once.
+        return self.judge_piece(as_column(texts)) if self.encoder else super().judge(texts)
+
+    def judge_piece(self, piece: Column) -> Verdicts:
+        tokens = self._scorer.scanner.scan(piece)
+        known = tokens.in_vocabulary(self._scorer.scanner.vocabulary)
+        totals, found = self._scorer.total(known)
+        encoded = self.encoder.encode(as_strings(piece)) if self.encoder else None
+        features = self.features.transform(tokens, found.values, encoded)
+        scores = self.calibration.apply(self.weights.decision(features))
+
+        informed = features.dense.any(axis=1) | (features.sparse.sum(axis=1) > 0)
+        status = np.where(informed | (totals[:, MATCHES] > 0), OK, NO_EVIDENCE).astype(np.uint8)
+        status[foreign_rows(known, self._votes)] = OTHER_LANGUAGE
+        status[np.diff(tokens.offsets) == 0] = EMPTY
+        if (neutral := self.classes.neutral) is not None:
+            blank = np.isin(status, (EMPTY, NO_EVIDENCE)) & (scores.argmax(axis=1) != neutral)
+            scores[blank, neutral] = scores[blank].max(axis=1) + 0.1
+        return Verdicts(scores, status, totals[:, MIXED] > 0)
+
+    def find_evidence(self, text: str) -> NoReturn:
+        raise InputError(
+            "A kernel model is not linear in the words, so it cannot explain its scores exactly. "
+            "For explanations, train a rule model (--method rules, or RuleClassifier)."
+        )
+
+    def to_parts(self) -> Parts:
+        parts = Parts(arrays=asdict(self.calibration))
+        for name in ("classes", "features", "weights", "word_lists", "language", "gate", "encoder"):
+            if (child := getattr(self, name)) is not None:
+                parts.add_child(name, child.to_parts())
+        return parts
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        classes = Classes.from_parts(parts.child("classes"))
+        features = DocumentFeatures.from_parts(parts.child("features"))
+        weights = KernelWeights.from_parts(parts.child("weights"))
+        encoder, dense = None, features.vectors.shape[1]
+        if "encoder" in parts.settings:
+            encoder = SentenceEncoder.from_parts(parts.child("encoder"))
+            dense += len(parts.child("encoder").arrays["probe"])
+        widths = [SUMMARY_COLUMNS, dense, features.sparse_width]
+        require(weights.widths == widths, "its weights do not fit its features")
+        calibration = Calibration(
+            parts.array("slopes", np.float64, len(weights.intercept), len(classes)),
+            parts.array("intercepts", np.float64, len(classes)),
+        )
+        return cls(
+            classes,
+            features,
+            weights,
+            calibration,
+            WordLists.from_parts(parts.child("word_lists")),
+            Language.from_parts(parts.child("language")),
+            LanguageGate.from_parts(parts.child("gate")),
+            encoder,
+        )
