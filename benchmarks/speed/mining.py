@@ -30,7 +30,7 @@ def run(bench: Bench) -> Iterator[Result]:
     }
     for name, (rows, support, smoke_support) in cases.items():
         yield _against_pyfim(bench, name, rows, smoke_support if bench.smoke else support)
-    yield _against_a_script(bench)
+    yield from _against_a_script(bench)
 
 
 def _transactions(bench: Bench, name: str) -> list[list[int]]:
@@ -64,30 +64,39 @@ def _against_pyfim(bench: Bench, name: str, rows: list, support: float) -> Resul
     )
 
 
-def _against_a_script(bench: Bench) -> Result:
+def _against_a_script(bench: Bench) -> Iterator[Result]:
     texts, labels, _ = load_amazon_domain(bench.data, DOMAIN)
     texts, labels = texts[: bench.size(len(texts))].tolist(), labels[: bench.size(len(texts))]
     tokens = ContentWords("en", stem=True, negation=False).scan(texts)
-    documents, space = tokens.word_lists(), WordVectors.from_tokens(tokens, "word2vec")
+    # On a smoke run's few texts, word2vec's neighbours tie to within rounding.
+    space = WordVectors.from_tokens(tokens, "ppmi" if bench.smoke else "word2vec")
+    documents = tokens.word_lists()
     keyed = KeyedVectors(space.vectors.shape[1])
     keyed.add_vectors(space.words, space.vectors)
     thresholds = {"min_support": SUPPORT, "min_confidence": CONFIDENCE, "min_adsup": ADSUP}
-    rbs = RuleBasedScoring("BX", vectors=space, neighbours=NEIGHBOURS, language="en", **thresholds)
+    rbs = RuleBasedScoring(
+        "BX", vectors=space, neighbours=NEIGHBOURS, language="en", max_length=None, **thresholds
+    )
 
-    def script() -> np.ndarray:
-        # It pays for its own tokens, but mines ours, so that both sides have the same rules.
-        _script_tokens(texts)
-        return _script_scores(documents, labels, keyed)
-
-    np.testing.assert_allclose(rbs.fit_transform(texts, labels), script())
-    return Result(
-        f"Mine, extend and score {DOMAIN} from raw text",
-        bench.time(lambda: rbs.fit_transform(texts, labels)),
-        "mlxtend + gensim script",
-        bench.time(script, warm=False),
+    script = partial(_script_scores, documents, labels, keyed)
+    for given in (tokens, texts):
+        np.testing.assert_allclose(rbs.fit_transform(given, labels), script())
+    peer, seconds = "mlxtend + gensim script", bench.time(script, warm=False)
+    yield Result(
+        f"Mine, extend and score {DOMAIN}, from stems",
+        bench.time(lambda: rbs.fit_transform(tokens, labels)),
+        peer,
+        seconds,
         target=20,
         note=f"The same scores from {len(rbs.rules_):,} mined and {len(rbs.extended_):,} extended "
         "rules. Neither side trains word2vec.",
+    )
+    yield Result(
+        f"Mine, extend and score {DOMAIN}, from raw text",
+        bench.time(lambda: rbs.fit_transform(texts, labels)),
+        peer,
+        seconds + bench.time(lambda: _script_tokens(texts)),
+        note="The script also pays for a regular expression and PyStemmer.",
     )
 
 

@@ -8,17 +8,19 @@ import polars as pl
 from sentirule.errors import InputError
 from sentirule.mining.columns import encode_tokens, encode_transactions
 from sentirule.mining.measures import class_rules, item_rules
-from sentirule.mining.search import MAX_ITEMSETS, Rows, find_itemsets
+from sentirule.mining.search import MAX_ITEMSETS, Rows, check_length, find_itemsets
 from sentirule.scoring.classes import Classes
 from sentirule.text.buffers import as_column
 from sentirule.text.stemming import ContentWords
 from sentirule.text.tokens import Tokens
 
+MIN_SUPPORT = 0.02
+
 
 def mine_rules(
     data: Any,
     labels: Any = None,
-    min_support: float = 0.02,
+    min_support: float = MIN_SUPPORT,
     *,
     min_confidence: float = 0.0,
     min_adsup: float = 0.0,
@@ -38,12 +40,9 @@ def mine_rules(
     are `antecedent`, `consequent`, `count`, `support`, `confidence`, `lift` and, with labels,
     `adsup`. The most confident rules come first.
     """
-    if not 0 <= min_confidence <= 1:
-        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
-    if not min_adsup >= 0 or (min_adsup and labels is None):
-        raise InputError("min_adsup compares classes: it needs labels, and cannot be negative.")
-    if max_length is not None and max_length < 1:
-        raise InputError(f"max_length must be 1 or more, not {max_length}.")
+    check_thresholds(min_confidence, min_adsup, max_length)
+    if min_adsup and labels is None:
+        raise InputError("min_adsup compares classes, so it needs labels. Give them, or drop it.")
     rows, names = _encode(data, ContentWords(language, stem))
     n_rows = len(rows.offsets) - 1
     if labels is None:
@@ -66,6 +65,14 @@ def mine_rules(
         min_adsup=min_adsup,
         prune=prune,
     )
+
+
+def check_thresholds(min_confidence: float, min_adsup: float, max_length: int | None) -> None:
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+    if not min_adsup >= 0:
+        raise InputError(f"min_adsup must be 0 or more, not {min_adsup}.")
+    check_length(max_length)
 
 
 def _encode(data: Any, words: ContentWords) -> tuple[Rows, pl.Series]:

@@ -47,6 +47,11 @@ def min_counts(min_support: float, class_sizes: np.ndarray) -> np.ndarray:
     return nearest + (nearest / sizes < float(str(min_support)))
 
 
+def check_length(max_length: int | None) -> None:
+    if max_length is not None and max_length < 1:
+        raise InputError(f"max_length must be 1 or more, not {max_length}.")
+
+
 def find_itemsets(
     rows: Rows,
     min_support: float,
@@ -60,8 +65,7 @@ def find_itemsets(
 
     `classes` numbers each row's class from 0. Rows may repeat an item, in any order.
     """
-    if max_length is not None and max_length < 1:
-        raise InputError(f"max_length must be 1 or more, not {max_length}.")
+    check_length(max_length)
     search = _Search(rows, classes, n_classes, max_length, max_itemsets)
     found = search.run(min_support)
     if found is None:

@@ -1,5 +1,7 @@
 """What the AR-SVS paper reports, and the thresholds that it gives."""
 
+from typing import Any
+
 METRICS = ("accuracy", "precision", "recall", "f1")
 
 # The number of classes in each table on Paper Reviews, and each method's METRICS in it.
@@ -73,8 +75,12 @@ DOMAINS = {
 }
 
 
-def thresholds(dataset: str | int) -> dict[str, float]:
-    """By domain or number of classes. Five, which the paper omits, take those of three."""
-    listed = {2: (0.25, 0.15), 3: (0.1, 0.4), 5: (0.1, 0.4), "toys_games": (0.1, 0.1)}
+def thresholds(dataset: str | int) -> dict[str, Any]:
+    """For a domain, or for Paper Reviews with this many classes.
+
+    The paper has none for five classes. They take the binary ones, since a tenth of their smallest
+    class is two reviews, and two long reviews can share millions of itemsets.
+    """
+    listed = {2: (0.25, 0.15), 3: (0.1, 0.4), 5: (0.25, 0.15), "toys_games": (0.1, 0.1)}
     support, adsup = listed.get(dataset, (0.1, 0.15))
-    return {"min_support": support, "min_confidence": 0.1, "min_adsup": adsup}
+    return {"min_support": support, "min_confidence": 0.1, "min_adsup": adsup, "max_length": None}

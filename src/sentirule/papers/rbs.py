@@ -47,7 +47,7 @@ class RuleBasedScoring(TransformerMixin, BaseEstimator):
         min_support: float = 0.1,
         min_confidence: float = 0.1,
         min_adsup: float = 0.15,
-        max_length: int | None = None,
+        max_length: int | None = 3,
         vectors: WordVectors | str = "word2vec",
         neighbours: int = 2,
         similarity: Similarity = "cosine",
@@ -149,9 +149,11 @@ class RuleBasedScoring(TransformerMixin, BaseEstimator):
 
     def _spellings(self, terms: set[str], seen: list[str]) -> dict[str, str]:
         """Given rules and pretrained vectors have words as written; texts have them as scanned."""
-        others = sorted(terms - set(seen))
-        scanned = map(" ".join, self.words_.scan(others, remember=True).word_lists())
-        return {term: term for term in terms} | dict(zip(others, scanned, strict=True))
+        spelled = {term: term for term in terms}
+        if others := sorted(terms.difference(seen)):
+            scanned = self.words_.scan(others, remember=True).word_lists()
+            spelled |= zip(others, map(" ".join, scanned), strict=True)
+        return spelled
 
 
 class HighestScore(ClassifierMixin, BaseEstimator):

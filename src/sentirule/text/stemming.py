@@ -63,6 +63,9 @@ class ContentWords:
         self.surface_forms: dict[str, str] = {}
 
     def scan(self, texts: Texts, remember: bool = False) -> Tokens:
+        """`Tokens` from an earlier scan pass as they are."""
+        if isinstance(texts, Tokens):
+            return texts
         texts = as_column(texts)
         if self.language == "auto":
             self.language = detect_language(texts) or "en"
@@ -77,16 +80,17 @@ class ContentWords:
 
     def _spell(self, tokens: Tokens, remember: bool) -> list[str]:
         counts = np.bincount(tokens.words, minlength=len(tokens.vocabulary))
-        stop, words = stop_words(self.language), tokens.vocabulary.words
-        ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-        ids = [number for number in ids if words[number] not in stop]
-        kept = [unicodedata.normalize("NFC", words[number]) for number in ids]
+        counts[tokens.vocabulary.ids(stop_words(self.language))] = 0
+        ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        if not len(ids):
+            return [""] * len(counts)
+        kept = unicodedata.normalize("NFC", " ".join(tokens.vocabulary.spell(ids))).split(" ")
         if self.stem:
             roots = stems(kept, self.language)
             forms = dict(zip(roots[::-1], kept[::-1], strict=True)) | self.surface_forms
             if remember:
                 self.surface_forms = forms
-            kept = [forms[root] for root in roots]
-        spellings = np.full(len(words), "", object)
+            kept = list(map(forms.__getitem__, roots))
+        spellings = np.full(len(counts), "", object)
         spellings[ids] = kept
         return spellings.tolist()
