@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sentirule
-from sentirule.cli import evaluate, mine, predict, reproduce, train
+from sentirule.cli import evaluate, mine, predict, report, reproduce, train
 
 app = typer.Typer(
     add_completion=False,
@@ -39,6 +39,7 @@ def overview(
         print(context.get_help())
 
 
+app.command()(report.report)
 app.command()(predict.predict)
 app.command()(predict.explain)
 app.command()(train.train)

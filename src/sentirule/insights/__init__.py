@@ -1,0 +1,1 @@
+"""Topics, stars lost and trends, as numbers."""

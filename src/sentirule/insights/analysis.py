@@ -1,0 +1,251 @@
+"""`analyze`: from reviews to the numbers of the report."""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from sentirule.builtin.loading import language_for, load
+from sentirule.errors import InputError
+from sentirule.insights.candidates import classify_words, mine_phrases
+from sentirule.insights.costs import pool_small, within
+from sentirule.insights.discovery import LIMITS, Search, least_reviews
+from sentirule.insights.mentions import find_mentions
+from sentirule.insights.nouns import Sample, aspect_topics, find_nouns
+from sentirule.insights.screening import find_contradictions, polar_by_stars, screen
+from sentirule.insights.summary import breakdown, mention_matrix, topic_table, unsupported
+from sentirule.insights.terms import spell_terms
+from sentirule.insights.topics import ASPECT, PROBLEM, Topic, read_topics
+from sentirule.insights.trends import find_trends, to_periods
+from sentirule.insights.wording import Reader, wording_for
+from sentirule.io.ledger import Ledger
+from sentirule.scoring.model import ScoringModel
+from sentirule.text.buffers import as_column, as_strings
+
+Location = str | os.PathLike[str]
+
+OVERALL = "(negative reviews)"  # the row of `trends` that is about no one topic
+MOST_ASPECTS = 24
+_LEAST_RATED = 20
+_SAMPLE_BYTES = 12_000_000
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """The report's numbers. `row` counts the input's rows from 0. docs/report.md has the columns.
+
+    Attributes:
+        topics: Problems, praise and aspects, the weightiest of each kind first.
+        mentions: Every mention of a topic.
+        trends: Each topic's test for a rise or fall. It is empty if the dates allow none.
+        periods: Volume and sentiment over time.
+        groups: The same by product, place or version.
+        contradictions: Reviews whose text says the opposite of their stars.
+        reviews: The reviews that were used.
+        set_aside: Those that were not, each with the reason.
+        health: The account of the rows, and how far the numbers can be trusted.
+        definitions: The topics as `topics.toml` holds them.
+    """
+
+    topics: pl.DataFrame
+    mentions: pl.DataFrame
+    trends: pl.DataFrame
+    periods: pl.DataFrame
+    groups: pl.DataFrame
+    contradictions: pl.DataFrame
+    reviews: pl.DataFrame
+    set_aside: pl.DataFrame
+    health: dict[str, Any]
+    definitions: list[Topic]
+
+    def __repr__(self) -> str:
+        return f"<Analysis: {len(self.topics)} topics in {len(self.reviews):,} reviews>"
+
+
+def analyze(
+    reviews: Any,
+    *,
+    topics: Location | None = None,
+    language: str = "auto",
+    model: Any = None,
+    aspect_model: Any = None,
+    overrides: Location | None = None,
+    seed: int = 0,
+) -> Analysis:
+    """Find what reviews complain of and praise, what that costs in stars, and what has changed.
+
+    Args:
+        reviews: A file, a column of texts, or a Polars, pandas or Arrow table like that of
+            `read_reviews`: `text` and, if known, `stars` (1 to 5), `date` and `group`.
+        topics: A `topics.toml` to apply. Topics found besides are marked `new`.
+        language: "en", "es" or "auto".
+        model: A sentiment model, or its name or path. By default, the built-in one.
+        aspect_model: The same for the model that judges mentions.
+        overrides: A table of corrections to a named or saved sentiment model, as for `load`.
+        seed: Chooses the folds, and the sample of a large file in which topics are looked for.
+    """
+    given, stated_language = ([], None) if topics is None else read_topics(topics)
+    frame, ledger = _as_frame(reviews)
+    language = language_for(frame["text"], language)
+    if stated_language not in (None, language):
+        raise InputError(
+            f"{topics} is for the language {stated_language!r}, and the reviews are read as "
+            f"{language!r}. Use another topics file, or set --language."
+        )
+    model = _open(load(model or language, overrides) if overrides else model or language, False)
+    aspect_model = _open(aspect_model or f"{language}-aspects", True)
+
+    used, set_aside = screen(frame, model, ledger)
+    periods, unit, date_notes = to_periods(used["date"])
+    used = used.with_columns(
+        period=periods, group_number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64)
+    )
+    rated = used["stars"].count() >= _LEAST_RATED and used["stars"].drop_nulls().n_unique() > 1
+
+    reader = Reader(wording_for(language))
+    kept = [topic for topic in given if not topic.drop]
+    found = kept + _discover(reader, used, given, rated, seed)
+    mentions = find_mentions(reader, as_column(used["text"]), found, aspect_model)
+    table = topic_table(found, mentions, used, rated)
+    weak = [n for n in unsupported(table, least_reviews(len(used))) if n >= len(kept)]
+    mentions = mentions.filter(~pl.col("topic").is_in(weak))
+    table = topic_table(found, mentions, used, rated).filter(~pl.col("number").is_in(weak))
+
+    complaints = mentions.filter(pl.col("polarity") == "negative")["review"]
+    explained = pl.Series(np.bincount(complaints.to_numpy(), minlength=len(used)) > 0)
+    used = used.with_columns(unexplained=(pl.col("polarity") == "negative") & ~explained)
+    polar = polar_by_stars(used)
+    health = {
+        **ledger.as_dict(),
+        **date_notes,
+        "language": language,
+        "period": unit,
+        "ranked_by": "stars" if rated else "mentions",
+        "compared": len(polar),
+        "agreeing": int((polar["sentiment"] == polar["polarity"]).sum()),
+        "negative": int((used["polarity"] == "negative").sum()),
+        "unexplained": int(used["unexplained"].sum()),
+    }
+    names = pl.Series([topic.name for topic in found], dtype=pl.String)
+    numbers = table["number"].to_list()
+    return Analysis(
+        topics=table.with_columns(new=(pl.col("number") >= len(kept)) & (topics is not None)).drop(
+            "number", "agreement"
+        ),
+        mentions=mentions.select(
+            used["row"].gather(mentions["review"]),
+            names.gather(mentions["topic"]).alias("topic"),
+            *("start", "end", "polarity", "term", "agreement", "quote_start", "quote_end"),
+        ),
+        trends=_trends(table, mention_matrix(mentions, len(used), len(found))[:, numbers], used),
+        periods=breakdown(used, "period"),
+        groups=breakdown(used, "group").sort("reviews", descending=True, maintain_order=True),
+        contradictions=find_contradictions(used, language, seed),
+        reviews=used.select("row", pl.exclude("row", "words", "group_number")),
+        set_aside=set_aside,
+        health=health,
+        definitions=given + [found[number] for number in numbers if number >= len(kept)],
+    )
+
+
+def _as_frame(reviews: Any) -> tuple[pl.DataFrame, Ledger]:
+    """The columns that the analysis uses, with nulls for those that the input lacks."""
+    from sentirule.io.reviews import ReviewSource, to_frame
+
+    if isinstance(reviews, str | os.PathLike):
+        reviews = ReviewSource(reviews, want=("rating", "date", "group"), whole=True)
+    if isinstance(reviews, ReviewSource):
+        frame, ledger = to_frame(reviews), reviews.ledger
+    else:
+        names = getattr(reviews, "column_names", None) or getattr(reviews, "columns", None)
+        frame = (
+            pl.DataFrame({"text": as_strings(reviews)}) if names is None else pl.DataFrame(reviews)
+        )
+        ledger = Ledger(len(frame))
+    if "text" not in frame.columns or frame.is_empty():
+        raise InputError(
+            "There are no texts. Give a table with the column `text`, and optionally `stars`, "
+            "`date` and `group`, as `read_reviews` does."
+        )
+    types = {"text": pl.String, "stars": pl.Float64, "date": pl.Date, "group": pl.String}
+    try:
+        frame = frame.select(
+            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
+            for name, kind in types.items()
+        ).with_columns(pl.col("text").fill_null(""), pl.col("stars").fill_nan(None))
+    except pl.exceptions.PolarsError:
+        raise InputError(
+            "`stars` must hold numbers and `date` dates. `read_reviews` converts a file's."
+        ) from None
+    if not frame["stars"].is_between(1, 5).all():
+        raise InputError("`stars` must run from 1 to 5. `read_reviews` converts other scales.")
+    return frame, ledger
+
+
+def _open(model: Any, for_aspects: bool) -> Any:
+    opened = (
+        load(model) if isinstance(model, str | os.PathLike) else getattr(model, "model_", model)
+    )
+    if isinstance(opened, ScoringModel) == for_aspects:
+        raise InputError(
+            "--model takes a model of whole texts, and --aspect-model one from "
+            "`sentirule aspects train`. Check that they are not swapped."
+        )
+    return opened
+
+
+def _discover(
+    reader: Reader, reviews: pl.DataFrame, given: list[Topic], rated: bool, seed: int
+) -> list[Topic]:
+    """Topics besides the given ones."""
+    reviews = reviews.drop_nulls("stars") if rated else reviews
+    signal = _signal(reviews, "stars" if rated else "lean")
+    shuffled = np.random.default_rng(seed).permutation(len(reviews))
+    sizes = reviews["text"].str.len_bytes().to_numpy()[shuffled].cumsum(dtype=np.int64)
+    rows = np.sort(shuffled[: sizes.searchsorted(_SAMPLE_BYTES) + 1])
+    texts = reviews["text"].gather(rows)
+    sample = Sample(reader, texts, reader.scan(texts, spans=True))
+    # With many groups, their names hold ordinary nouns too.
+    groups = reviews["group"].drop_nulls().value_counts(name="count")
+    nouns = find_nouns(sample, groups.filter(pl.col("count") > len(reviews) / 30)["group"])
+    view = reader.by_stem(sample.tokens)
+    classes = classify_words(sample, nouns)
+    phrases = mine_phrases(view, 2)
+
+    found = []
+    for kind in LIMITS:
+        known = [topic for topic in given if topic.kind == kind]
+        found += Search(sample, view, classes, signal[rows], kind).run(phrases, known, rated)
+    terms = [t for topic in given if topic.kind == ASPECT for t in topic.terms + topic.judged_terms]
+    taken = set(spell_terms(reader, terms, as_nouns=True))
+    spelled = spell_terms(reader, nouns.terms, as_nouns=True)
+    fresh = [term for term, codes in zip(nouns.terms, spelled, strict=True) if codes not in taken]
+    room = max(MOST_ASPECTS - sum(topic.kind == ASPECT for topic in given), 5)
+    found += aspect_topics(reader, fresh, room)
+
+    named = {topic.name: topic for topic in given}
+    for topic in found:
+        if topic.name in named and named[topic.name].kind != topic.kind:
+            topic = replace(topic, name=f"{topic.name} ({topic.kind})")
+        named.setdefault(topic.name, topic)
+    return list(named.values())[len(given) :]
+
+
+def _signal(reviews: pl.DataFrame, column: str) -> np.ndarray:
+    """A column in standard units, less what the group and the length account for."""
+    groups = pool_small(reviews["group_number"].to_numpy())
+    values = within(reviews[column].to_numpy(), groups)
+    lengths = within(np.log1p(reviews["words"].to_numpy().astype(float)), groups)
+    values -= lengths * (lengths @ values) / max(lengths @ lengths, 1e-9)
+    return values / max(values.std(), 1e-9)
+
+
+def _trends(table: pl.DataFrame, mentioned: Any, reviews: pl.DataFrame) -> pl.DataFrame:
+    negative = (reviews["polarity"] == "negative").to_numpy()[:, None].astype(float)
+    matrix = sparse.hstack([mentioned, sparse.csr_array(negative)], format="csr")
+    # A problem on the rise matters most, so problems get most of the allowance for error.
+    priorities = np.append(np.where(table["kind"] == PROBLEM, 4.0, 1.0), 4.0)
+    return find_trends(matrix, [*table["topic"], OVERALL], priorities, reviews)

@@ -1,0 +1,193 @@
+"""Choosing problems and praise: rules from phrases to ratings, with their variants joined."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from sentirule.insights import candidates
+from sentirule.insights.candidates import SIGNS, Candidate, WordClasses
+from sentirule.insights.nouns import Sample
+from sentirule.insights.terms import Hits, find_terms, real, spell_terms
+from sentirule.insights.topics import PRAISE, PROBLEM, Topic
+from sentirule.insights.wording import View, entries
+from sentirule.text.flags import CLAUSE_START, NEGATED
+from sentirule.text.tokens import readable
+
+LIMITS = {PROBLEM: 25, PRAISE: 12}
+_JUDGED = "?"
+_LEAST_LEAN = 0.15  # in standard deviations of the rating
+_STORY_SHARE = 0.4
+
+
+@dataclass
+class Rule:
+    """The reviews that hold some phrases, and how far their ratings lean, on average."""
+
+    rows: np.ndarray
+    lean: float
+
+    @property
+    def z(self) -> float:
+        return self.lean * len(self.rows) ** 0.5
+
+
+class Search:
+    """Looks for one kind of topic. `signal` is each review's rating, standardised."""
+
+    def __init__(
+        self, sample: Sample, view: View, classes: WordClasses, signal: np.ndarray, kind: str
+    ) -> None:
+        self.sample, self.reader, self.view, self.classes = sample, sample.reader, view, classes
+        self.kind, self.signal = kind, SIGNS[kind] * signal
+        self.min_reviews = least_reviews(len(signal))
+        self.taken = np.zeros(len(view.places), np.bool_)
+        self.found: list[tuple[Topic, Rule]] = []
+
+    def run(self, phrases: np.ndarray, known: list[Topic], rated: bool) -> list[Topic]:
+        """New topics, weightiest first. None covers the same words as one in `known`."""
+        terms = [t for topic in known for t in topic.terms + topic.judged_terms]
+        spelled = list(dict.fromkeys(filter(None, spell_terms(self.reader, terms))))
+        self._claim(find_terms(self.view, spelled))
+        self._add_listed(rated)
+        self._add_mined(candidates.shaped_candidates(self.sample, self.classes, phrases, self.kind))
+        self.found.sort(key=lambda pair: -max(pair[1].lean, _LEAST_LEAN) * len(pair[1].rows))
+        return [topic for topic, _ in self.found[: LIMITS[self.kind]]]
+
+    def _rule(self, hits: Hits) -> Rule:
+        rows = np.unique(self.sample.rows(self.view.places[hits.firsts]))
+        return Rule(rows, float(self.signal[rows].mean()) if len(rows) else 0.0)
+
+    def _find(self, spelled: list[tuple[int, ...]]) -> Hits:
+        return self._unclaimed(real(self.reader, self.view, find_terms(self.view, spelled)))
+
+    def _unclaimed(self, hits: Hits) -> Hits:
+        return hits.take(~(self.taken[hits.firsts] | self.taken[hits.lasts]))
+
+    def _claim(self, hits: Hits) -> None:
+        middles = np.minimum(hits.firsts + 1, hits.lasts)
+        self.taken[np.concatenate([hits.firsts, middles, hits.lasts])] = True
+
+    def _add_listed(self, rated: bool) -> None:
+        """The data file's groups of phrases, as far as the reviews bear them out."""
+        data = self.reader.wording.data
+        groups = {name: entries(listed) for name, listed in data[self.kind].items()}
+        variants = candidates.rare_variants(self.sample, self.classes, groups, self.kind)
+        listed = [(name, term) for name in groups for term in groups[name]]
+        listed += [(name, _JUDGED + word) for name in variants for word in variants[name]]
+        codes = spell_terms(self.reader, [term.lstrip(_JUDGED) for _, term in listed])
+        distinct: dict[tuple[int, ...], tuple[str, str]] = {}
+        for spelled, entry in zip(codes, listed, strict=True):
+            distinct.setdefault(spelled, entry)
+        hits, listed = self._find(list(distinct)).longest(), list(distinct.values())
+        doubted = set(groups) - set(entries(data["story_topics"])) if self._about_stories() else ()
+        for name in groups:
+            kept, counts = [], Counter[int]()
+            for number in (n for n, (group, _) in enumerate(listed) if group == name):
+                rule = self._rule(hits.take(hits.terms == number))
+                counts[number] = size = len(rule.rows)
+                if name in doubted:
+                    fits = rule.z >= candidates.LOOSE and rule.lean >= 0.4
+                else:
+                    fits = size < 5 or rule.lean + size**-0.5 >= _LEAST_LEAN
+                if fits:
+                    kept.append(number)
+            own = hits.take(np.isin(hits.terms, kept))
+            rule = self._rule(own)
+            if len(rule.rows) >= self.min_reviews and rule.z >= (0.5 if rated else -1):
+                kept.sort(key=lambda number: -counts[number])
+                self._add_by_part(name, {number: listed[number][1] for number in kept}, own)
+                self._claim(own)
+
+    def _about_stories(self) -> bool:
+        hits = self._find([(2 * stem,) for stem in set(self.reader.stems_in("stories").tolist())])
+        return len(self._rule(hits).rows) > _STORY_SHARE * len(self.signal)
+
+    def _add_by_part(self, name: str, terms: dict[int, str], hits: Hits) -> None:
+        """One topic or, where a few parts take most of the blame, one for each: "lid: leaks"."""
+        parts = self._subjects(hits) * (self.kind == PROBLEM)
+        counts = Counter(parts[parts > 0].tolist())
+        least = max(0.15 * len(parts), self.min_reviews + 1)
+        main = [part for part, count in counts.most_common(3) if count >= least]
+        if sum(counts[part] for part in main) < 0.45 * len(parts):
+            main = []
+        rest = np.ones(len(parts), np.bool_)
+        for part in reversed(main):
+            word, own = self._word(part, parts, hits), hits.take(parts == part)
+            if counts[part] >= 0.75 * np.count_nonzero(parts[rest]) and part == main[0]:
+                name = name if word in name else f"{word}: {name}"
+                break
+            used = [f"{word} + {terms[number]}" for number, _ in Counter(own.terms).most_common()]
+            self._keep(f"{word}: {name}", used, self._rule(own))
+            rest &= parts != part
+        else:
+            name += " (other)" if main else ""
+        self._keep(name, list(terms.values()), self._rule(hits.take(rest)))
+
+    def _subjects(self, hits: Hits) -> np.ndarray:
+        """The aspect just before each hit, or else just after it, or 0."""
+        words = np.append(self.view.tokens.words, 0)
+        flags = np.append(self.view.tokens.flags, CLAUSE_START)
+        before = words[hits.firsts - 1] * (flags[hits.firsts] & CLAUSE_START == 0)
+        after = words[hits.lasts + 1] * (flags[hits.lasts + 1] & (CLAUSE_START | NEGATED) == 0)
+        subject = self.classes.subject
+        return np.where(subject[before], before, after * subject[after])
+
+    def _word(self, stem: int, parts: np.ndarray, hits: Hits) -> str:
+        firsts, lasts = hits.firsts[parts == stem], hits.lasts[parts == stem]
+        at = np.where(self.view.tokens.words[firsts - 1] == stem, firsts - 1, lasts + 1)
+        return self._written(at, at)
+
+    def _written(self, firsts: np.ndarray, lasts: np.ndarray) -> str:
+        return self.sample.as_written(self.view.places[firsts], self.view.places[lasts])
+
+    def _keep(self, name: str, terms: list[str], rule: Rule) -> None:
+        if len(rule.rows) >= self.min_reviews:
+            sure = [term for term in terms if _JUDGED not in term]
+            judged = [term.replace(_JUDGED, "") for term in terms if _JUDGED in term]
+            self.found.append((Topic(name, self.kind, sure, judged), rule))
+
+    def _add_mined(self, shaped: list[Candidate]) -> None:
+        """Phrases that no list foresaw, surest first."""
+        owners = {phrase: n for n, candidate in enumerate(shaped) for phrase in candidate.phrases}
+        hits = self._find(list(owners))
+        numbers = np.array(list(owners.values()), np.int64)[hits.terms]
+        pairs = np.unique(numbers << 32 | self.sample.rows(self.view.places[hits.firsts]))
+        sizes = np.bincount(pairs >> 32, minlength=len(shaped))
+        sums = np.bincount(pairs >> 32, self.signal[pairs & 0xFFFFFFFF], len(shaped))
+        z = sums / np.sqrt(np.maximum(sizes, 1))
+        passed = (z >= [candidate.least_z for candidate in shaped]) & (sums > _LEAST_LEAN * sizes)
+        spelled = list(owners)
+        for number in np.argsort(-z * passed, kind="stable")[: min(passed.sum(), 100)].tolist():
+            own = self._unclaimed(hits.take(numbers == number))
+            rule = self._rule(own)
+            if rule.z < shaped[number].least_z or self._is_echo(rule):
+                continue
+            self._claim(own)
+            variants = [own.take(own.terms == n) for n, _ in Counter(own.terms).most_common()]
+            terms = [self._term(variant, spelled[variant.terms[0]]) for variant in variants]
+            name = terms[0]
+            if subject := shaped[number].subject:
+                leads = self.view.tokens.words[own.firsts] == subject
+                nouns = np.where(leads, own.firsts, own.lasts)
+                opinions = np.where(leads, own.lasts, own.firsts)
+                name = f"{self._written(nouns, nouns)}: {self._written(opinions, opinions)}"
+            self._keep(name, terms, rule)
+
+    def _is_echo(self, rule: Rule) -> bool:
+        """Whether nearly all of a rule's reviews hold one topic that is already found."""
+        shared = (np.isin(rule.rows, other.rows).mean() for _, other in self.found)
+        return max(shared, default=0) > 0.7
+
+    def _term(self, hits: Hits, codes: tuple[int, ...]) -> str:
+        """A phrase as people wrote it, if that reads back the same, as "n't work" does not."""
+        written = self._written(hits.firsts, hits.lasts)
+        if spell_terms(self.reader, [written]) == [codes]:
+            return written
+        words = self.reader.vocabulary.words
+        return readable(" ".join(words[self.classes.spellings[code >> 1]] for code in codes))
+
+
+def least_reviews(n_reviews: int) -> int:
+    """How many reviews must mention something for it to be a topic."""
+    return int(np.clip(n_reviews**0.5 / 6, 2, 20))

@@ -1,0 +1,78 @@
+"""Finding topics' terms in scanned text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sentirule.insights.wording import Reader, View
+from sentirule.rules.matcher import Matcher
+from sentirule.rules.patterns import AND, Patterns, token_codes
+
+_SET_REACH = 6  # the most words that "lid + leaks" may stretch over, fillers aside
+
+
+@dataclass
+class Hits:
+    """Occurrences: the number of each one's term, and its first and last token in a view."""
+
+    terms: np.ndarray
+    firsts: np.ndarray
+    lasts: np.ndarray
+
+    def take(self, which: np.ndarray) -> "Hits":
+        return Hits(self.terms[which], self.firsts[which], self.lasts[which])
+
+    def longest(self, rivals: np.ndarray | None = None) -> "Hits":
+        """Without those that lie inside another. Only hits with equal `rivals` compete."""
+        shift = 0 if rivals is None else rivals.astype(np.int64) << 32
+        firsts, lasts = self.firsts + shift, self.lasts + shift
+        order = np.lexsort((self.terms, -lasts, firsts))
+        reached = np.maximum.accumulate(lasts[order])
+        return self.take(order[np.diff(reached, prepend=-1) > 0])
+
+
+def spell_terms(reader: Reader, terms: list[str], as_nouns: bool = False) -> list[tuple[int, ...]]:
+    """Each term's codes, as in `Patterns`. They are empty if it holds nothing to look for."""
+    parts = [term.split(" + ") for term in terms]
+    tokens = reader.spell([part for split in parts for part in split], as_nouns)
+    codes, offsets = token_codes(tokens).tolist(), tokens.offsets.tolist()
+    spelled, at = [], 0
+    for split in parts:
+        members = [codes[offsets[n] : offsets[n + 1]] for n in range(at, at + len(split))]
+        spelled.append(tuple(c for member in members if member for c in (AND, *member))[1:])
+        at += len(split)
+    return spelled
+
+
+def find_terms(view: View, spelled: list[tuple[int, ...]]) -> Hits:
+    """Every occurrence of some distinct, non-empty terms."""
+    if not spelled or not len(view.places):
+        return Hits(*np.empty((3, 0), np.int64))
+    vocabulary = view.tokens.vocabulary
+    codes = np.array([code for term in spelled for code in term], np.int32)
+    offsets = np.cumsum([0, *map(len, spelled)])
+    matcher = Matcher(Patterns(vocabulary.words, codes, offsets).compact(), vocabulary)
+    matches, places = matcher.locate(view.tokens)
+    places = places.astype(np.int64)
+    found = [places[places[:, 0] < len(spelled)]]
+    sets = [number for number, term in enumerate(spelled) if AND in term]
+    if sets:
+        keys = places[:, 0] << 32 | view.clauses(places[:, 1])
+        order = np.argsort(keys, kind="stable")
+        keys, clauses = keys[order], matches.rows()
+        for number in sets:
+            wanted = matcher.terms_of(number).astype(np.int64)[:, None] << 32
+            members = places[order[keys.searchsorted(wanted | clauses[matches.patterns == number])]]
+            firsts, lasts = members[..., 1].min(axis=0), members[..., 2].max(axis=0)
+            whole = np.column_stack([np.full(len(firsts), number), firsts, lasts])
+            found.append(whole[lasts - firsts < _SET_REACH])
+    return Hits(*np.concatenate(found).T)
+
+
+def real(reader: Reader, view: View, hits: Hits) -> Hits:
+    """Without what is only imagined, as in "if it leaks"."""
+    unreal = reader.stems_in("unreal")
+    before = np.maximum(hits.firsts - 1, 0)
+    imagined = np.isin(view.tokens.words[before], unreal) & (before < hits.firsts)
+    imagined[imagined] = view.clauses(before[imagined]) == view.clauses(hits.firsts[imagined])
+    return hits.take(~imagined)

@@ -1,0 +1,138 @@
+"""How topics read a language: by stems without fillers, or by nouns in the singular."""
+
+import re
+import tomllib
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from sentirule.text.flags import CLAUSE_START, NEGATED, SENTENCE_START, SYMBOL
+from sentirule.text.scanner import Scanner
+from sentirule.text.stemming import stems, stop_words
+from sentirule.text.tokens import Tokens
+from sentirule.text.vocabulary import Vocabulary
+
+DATA = Path(__file__).parent / "data"
+_NO_SPANS = np.empty(0, np.int32)
+
+
+@dataclass
+class View:
+    """Tokens respelled, with each clause as a text. `places` has each one's index in the scan."""
+
+    tokens: Tokens
+    places: np.ndarray
+
+    def clauses(self, at: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.tokens.offsets, at, side="right") - 1
+
+
+class Wording:
+    """A language's data file. Its fields are described in data/en.toml."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.data = tomllib.loads((DATA / f"{language}.toml").read_text(encoding="utf-8"))
+        self.scanner = Scanner(language)
+        self.stop_words = stop_words(language)
+        self.fillers = self.words("fillers")
+        lines = self.scanner.scan(self.data["same"].strip().splitlines()).word_lists()
+        # The mark keeps a listed word apart from any stem that is spelled like it.
+        self._same = {word: line[0] + "=" for line in lines for word in line}
+        self._whole_endings = tuple(self.words("whole_endings"))
+        self._plurals = [tuple(pair) for pair in self.data["plurals"]]
+
+    def words(self, field: str) -> set[str]:
+        """A list's words, as the scanner spells them."""
+        return set(chain(*self.scanner.scan(entries(self.data[field])).word_lists()))
+
+    def stems(self, words: list[str]) -> list[str]:
+        """Each word's stem, or "" for a filler."""
+        return [
+            ""
+            if word in self.fillers
+            else self._same.get(word) or (word if word.endswith(self._whole_endings) else stem)
+            for word, stem in zip(words, stems(words, self.language), strict=True)
+        ]
+
+    def singulars(self, words: list[str]) -> list[str]:
+        """A spelling that each noun shares with its plural."""
+        endings = tuple(ending for ending, _ in self._plurals)
+        return [
+            self._singular(word)
+            if len(word) > 3 and word.endswith(endings) and word not in self.stop_words
+            else word
+            for word in words
+        ]
+
+    def _singular(self, word: str) -> str:
+        ending, instead = next(pair for pair in self._plurals if word.endswith(pair[0]))
+        return word.removesuffix(ending) + instead
+
+
+class Reader:
+    """Scans texts, and keeps the spellings of the words seen so far."""
+
+    def __init__(self, wording: Wording) -> None:
+        self.wording = wording
+        self.vocabulary = wording.scanner.vocabulary.copy()
+        self.stems, self.singulars = Vocabulary(), Vocabulary()
+        self.stem_ids = self.singular_ids = np.zeros(1, np.int32)
+
+    def scan(self, texts: object, spans: bool = False) -> Tokens:
+        tokens = self.wording.scanner.scan(texts, spans=spans, into=self.vocabulary)
+        new = self.vocabulary.words[len(self.stem_ids) :]
+        if new:
+            self.stem_ids = np.append(self.stem_ids, self.stems.add(self.wording.stems(new)))
+            singulars = self.singulars.add(self.wording.singulars(new))
+            self.singular_ids = np.append(self.singular_ids, singulars)
+        return tokens
+
+    def by_stem(self, tokens: Tokens) -> View:
+        """For complaints and praise: "the lid is leaking" reads as "lid leak"."""
+        words = self.stem_ids.take(tokens.words)
+        places = np.flatnonzero((words > 0) & (tokens.flags & SYMBOL == 0))
+        flags = tokens.flags.take(places) & np.uint8(~(CLAUSE_START | SENTENCE_START) & 0xFF)
+        clauses = np.cumsum(tokens.flags & CLAUSE_START > 0, dtype=np.int32).take(places)
+        firsts = np.flatnonzero(np.diff(clauses, prepend=-1))
+        return _view(self.stems, words.take(places), flags, firsts, places)
+
+    def by_noun(self, tokens: Tokens) -> View:
+        """For aspects: "batteries" reads as "battery", whether or not it is negated."""
+        flags = tokens.flags & np.uint8(~NEGATED & 0xFF)
+        firsts = np.flatnonzero(flags & CLAUSE_START)
+        places = np.arange(len(flags), dtype=np.int32)
+        return _view(self.singulars, self.singular_ids.take(tokens.words), flags, firsts, places)
+
+    def spell(self, phrases: list[str], as_nouns: bool = False) -> Tokens:
+        """Phrases as one of the views would hold them, each as one text."""
+        tokens = self.scan(phrases)
+        view = self.by_noun(tokens) if as_nouns else self.by_stem(tokens)
+        return replace(view.tokens, offsets=np.searchsorted(view.places, tokens.offsets))
+
+    def stems_in(self, *fields: str) -> np.ndarray:
+        """The ids of the stems in some of the data file's lists."""
+        listed = [entry for field in fields for entry in entries(self.wording.data[field])]
+        return self.spell(listed).words
+
+
+def _view(
+    vocabulary: Vocabulary,
+    words: np.ndarray,
+    flags: np.ndarray,
+    firsts: np.ndarray,
+    places: np.ndarray,
+) -> View:
+    flags[firsts] |= CLAUSE_START | SENTENCE_START  # so that no phrase leaves its clause
+    offsets = np.append(firsts, len(words))
+    return View(Tokens(vocabulary, words, flags, offsets, _NO_SPANS, _NO_SPANS), places)
+
+
+def entries(listed: str) -> list[str]:
+    return [entry.strip() for entry in re.split("[,\n]", listed) if entry.strip()]
+
+
+wording_for = cache(Wording)
