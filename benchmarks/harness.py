@@ -7,10 +7,12 @@ A module in `benchmarks/speed/` defines `run(bench)`, which yields `Result`s.
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,14 @@ class Result:
     def ratio(self) -> float | None:
         return self.peer / self.ours if self.peer else None
 
+    def table_row(self) -> str:
+        ratio, target = self.ratio, ""
+        shown = "" if ratio is None else f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.2f}×"
+        if self.target and ratio:
+            target = f"{self.target:,g}×, {'met' if ratio >= self.target else '**missed**'}"
+        figures = _figure(self.ours, self.unit), self.peer_name, _figure(self.peer, self.unit)
+        return f"| {' | '.join([self.case, *figures, shown, target, self.note])} |"
+
 
 @dataclass
 class Process:
@@ -52,7 +62,6 @@ class Bench:
     data: Path
     folder: Path
     smoke: bool = False
-    shared: dict[str, Any] = field(default_factory=dict)  # costly results that areas reuse
 
     def size(self, rows: int) -> int:
         """`rows`, or few enough for a smoke run."""
@@ -103,6 +112,26 @@ class Bench:
             raise RuntimeError(f"{command} failed:\n{launched.stderr}")
         seconds, peak_kb = map(float, launched.stdout.split())
         return Process(seconds, peak_kb / 1024)
+
+
+def measure(area: str, data: Path, smoke: bool) -> list[Result]:
+    """Run one module of `benchmarks/speed/`, showing each result as it comes."""
+    results = []
+    with tempfile.TemporaryDirectory() as folder:
+        for result in import_module(f"benchmarks.speed.{area}").run(
+            Bench(data, Path(folder), smoke)
+        ):
+            print(result.table_row(), file=sys.stderr, flush=True)
+            results.append(result)
+    return results
+
+
+def _figure(value: float | None, unit: str) -> str:
+    if value is None:
+        return ""
+    if unit == "s" and value < 1:
+        value, unit = (value * 1e3, "ms") if value >= 1e-3 else (value * 1e6, "µs")
+    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
 
 
 _LAUNCHER = """

@@ -22,7 +22,7 @@ from sentirule.threads import map_threads
 
 # Chosen on held-out parts of training files.
 WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6)
-SLACK = 1.2  # the noise of a label, against a variance of 1 for a text's own rules
+SLACK = 1.6  # the noise of a label, against a variance of 1 for a text's own rules
 RATIO_POWER = 1.5
 RATIO_SMOOTHING = 1.5
 VECTOR_ROWS, VECTOR_FADE = 100, 0.6  # past these rows, vectors give way to the rules themselves

@@ -1,0 +1,186 @@
+"""Each feature through Python and the command line, from one review to 100,000."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+import sentirule
+from benchmarks import peers
+from benchmarks.harness import SENTIRULE, Bench, Result
+from benchmarks.inputs import LANGUAGES, reviews
+
+SIZES = (1, 1000, 100_000)
+SHORT, LONG = "short English", "long English"
+
+
+def run(bench: Bench) -> Iterator[Result]:
+    sample = reviews(bench, LONG, 5000)
+    lines = peers.write_fasttext(bench.folder / "everyday.txt", *map(list, sample))
+    fasttext = peers.train_fasttext(lines)
+    fasttext.save_model(str(saved := bench.folder / "everyday.bin"))
+    yield from _scoring(bench, fasttext)
+    yield from _explaining(bench, sample)
+    yield from _training(bench)
+    yield from _other_features(bench)
+    yield from _commands(bench, saved)
+
+
+def _each(bench: Bench, work: Callable[[], Any], rows: int) -> float:
+    """Seconds for one call, from a loop if one is too quick to time."""
+    calls = 500 if rows == 1 else 1
+    return bench.time(lambda: [work() for _ in range(calls)], warm=rows < 10_000) / calls
+
+
+def _scoring(bench: Bench, fasttext: Any) -> Iterator[Result]:
+    text, model, vader = (
+        "Great phone, but it broke.",
+        sentirule.load("en"),
+        SentimentIntensityAnalyzer(),
+    )
+    ours, peer = (
+        _each(bench, w, 1)
+        for w in (lambda: model.predict([text]), lambda: vader.polarity_scores(text))
+    )
+    yield Result("`predict`, one text of five words", ours, "VADER", peer, 1)
+    for kind, language in LANGUAGES.items():
+        for rows in SIZES:
+            texts = reviews(bench, kind, rows)["text"].to_list()
+            part = peers.clean(texts[:20_000])
+            yield Result(
+                f"`predict`, {rows:,} {kind}",
+                _each(bench, partial(sentirule.load(language).predict, texts), rows),
+                "fastText",
+                _each(bench, partial(fasttext.predict, part), rows) * len(texts) / len(part),
+            )
+
+
+def _explaining(bench: Bench, sample: pl.DataFrame) -> Iterator[Result]:
+    pipeline = peers.tf_idf_svm().fit(*map(list, sample))
+    names, weights = pipeline[0].get_feature_names_out(), pipeline[1].coef_[0]
+
+    def top_terms(texts: list[str]) -> list[Any]:
+        matrix = pipeline[0].transform(texts)
+        rows = (slice(*matrix.indptr[row : row + 2]) for row in range(len(texts)))
+        pairs = ((matrix.indices[row], matrix.data[row]) for row in rows)
+        return [
+            names[terms[abs(values * weights[terms]).argsort()[-5:]]] for terms, values in pairs
+        ]
+
+    model, peer = sentirule.load("en"), "TF-IDF × weights"
+    for kind in (SHORT, LONG):
+        one, many = (reviews(bench, kind, rows)["text"].to_list() for rows in (1, 1000))
+        ours, theirs = (
+            _each(bench, w, 1) for w in (partial(model.explain, *one), partial(top_terms, one))
+        )
+        yield Result(f"`explain`, 1 {kind}", ours, peer, theirs)
+        ours = bench.time(partial(model.predict_frame, many, explain=True))
+        yield Result(
+            f"`predict_frame(explain=True)`, 1,000 {kind}",
+            ours,
+            peer,
+            bench.time(partial(top_terms, many)),
+        )
+
+
+def _training(bench: Bench) -> Iterator[Result]:
+    products = pl.read_csv(bench.data / "amazon-reviews.csv")
+    common = products["product"].value_counts(sort=True)["product"][:50]
+    products = products.filter(pl.col("product").is_in(common.implode()))
+    cases = {
+        **{f"1,000 {kind}": reviews(bench, kind, 1000) for kind in LANGUAGES},
+        f"100,000 {SHORT}": reviews(bench, SHORT, 100_000),
+        f"{len(products):,} reviews in 50 classes": products.select(
+            "review", pl.col("product").rank("dense")
+        ),
+    }
+    for case, frame in cases.items():
+        texts, labels = map(list, frame)
+        lines = peers.write_fasttext(bench.folder / "everyday.txt", texts, labels)
+        ours = bench.time(
+            partial(sentirule.RuleClassifier().fit, texts, labels), warm=len(texts) < 5000
+        )
+        rivals = {
+            "fastText": bench.time(partial(peers.train_fasttext, lines), 1, warm=False),
+            "TF-IDF + LinearSVC": bench.time(
+                partial(peers.tf_idf_svm().fit, texts, labels), 1, warm=False
+            ),
+        }
+        yield Result(
+            f"`RuleClassifier.fit`, {case}", ours, *min(rivals.items(), key=lambda r: r[1])
+        )
+
+
+def _other_features(bench: Bench) -> Iterator[Result]:
+    features = {
+        "`LexiconClassifier.predict`": sentirule.LexiconClassifier("en").predict,
+        "`en-aspects`": sentirule.load("en-aspects").predict_frame,
+    }
+    for rows in SIZES:
+        texts = reviews(bench, SHORT, rows)["text"].to_list()
+        vader = bench.vader_seconds(texts * (500 if rows == 1 else 1)) / (500 if rows == 1 else 1)
+        for name, feature in features.items():
+            ours = _each(bench, partial(feature, texts), rows)
+            yield Result(f"{name}, {rows:,} {SHORT}", ours, "VADER", vader)
+
+
+def _commands(bench: Bench, fasttext: Path) -> Iterator[Result]:
+    def command(case: str, *arguments: Any, peer: tuple[Any, ...] = (), repeats: int = 2) -> Result:
+        return Result(case, bench.process([SENTIRULE, *arguments], repeats).seconds, *peer)
+
+    def file(kind: str, rows: int) -> Path:
+        reviews(bench, kind, rows).write_csv(path := bench.folder / "everyday.csv")
+        return path
+
+    for kind, rows in [
+        *((SHORT, rows) for rows in SIZES),
+        *((kind, SIZES[-1]) for kind in list(LANGUAGES)[1:]),
+    ]:
+        path = file(kind, rows)
+        peer = "fastText script", bench.python(peers.FASTTEXT_PREDICT, fasttext, path).seconds
+        yield command(f"`sentirule predict`, {rows:,} {kind}", "predict", path, peer=peer)
+
+    model = bench.folder / "everyday.sentirule"
+    for rows in SIZES[1:]:
+        path, repeats = file(SHORT, rows), 2 if rows < 10_000 else 1
+        for arguments in (
+            ["predict", "--explain"],
+            ["train", "-o", model],
+            ["evaluate"],
+            ["evaluate", "--cv", 5],
+            ["mine"],
+            ["aspects", "predict"],
+            ["report", "-o", bench.folder / "everyday.html"],
+        ):
+            name = " ".join(map(str, arguments)).split(" -o")[0]
+            yield command(
+                f"`sentirule {name}`, {rows:,} {SHORT}", *arguments, path, repeats=repeats
+            )
+    yield command("`sentirule rules en`", "rules", "en", "-o", bench.folder / "rules.csv")
+    yield command("`sentirule explain`", "explain", "Great phone, but it broke.")
+    yield command("`sentirule --help`", "--help")
+
+    import fasttext as library
+
+    ours, peer = (
+        bench.time(partial(sentirule.load, model)),
+        bench.time(partial(library.load_model, str(fasttext))),
+    )
+    yield Result("`load`, a trained model", ours, "fastText", peer)
+
+    path = file(SHORT, 1000)
+    with tempfile.TemporaryDirectory() as cache:
+        for arguments in (
+            ["predict"],
+            ["train", "-o", model],
+            ["report", "-o", bench.folder / "everyday.html"],
+        ):
+            first = bench.process([SENTIRULE, *arguments, path], NUMBA_CACHE_DIR=cache)
+            note = "compiles the kernels that the commands above it did not"
+            yield Result(
+                f"First `sentirule {arguments[0]}` after installing", first.seconds, note=note
+            )
