@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 from sentirule.builtin.loading import language_for, load
 from sentirule.errors import InputError
 from sentirule.insights.candidates import classify_words, mine_phrases
-from sentirule.insights.costs import pool_small, within
+from sentirule.insights.costs import MIN_GROUP, pool_small, within
 from sentirule.insights.discovery import LIMITS, Search, least_reviews
 from sentirule.insights.mentions import find_mentions
 from sentirule.insights.nouns import Sample, aspect_topics, find_nouns
@@ -43,7 +44,6 @@ class Analysis:
         trends: Each topic's test for a rise or fall. It is empty if the dates allow none.
         periods: Volume and sentiment over time.
         groups: The same by product, place or version.
-        contradictions: Reviews whose text says the opposite of their stars.
         reviews: The reviews that were used.
         set_aside: Those that were not, each with the reason.
         health: The account of the rows, and how far the numbers can be trusted.
@@ -55,11 +55,19 @@ class Analysis:
     trends: pl.DataFrame
     periods: pl.DataFrame
     groups: pl.DataFrame
-    contradictions: pl.DataFrame
     reviews: pl.DataFrame
     set_aside: pl.DataFrame
     health: dict[str, Any]
     definitions: list[Topic]
+    seed: int
+
+    @cached_property
+    def contradictions(self) -> pl.DataFrame:
+        """Reviews whose text says the opposite of their stars. Its models are trained on first use."""
+        problems = self.mentions.join(self.topics.filter(kind=PROBLEM), on="topic", how="semi")
+        return find_contradictions(
+            self.reviews, problems["row"], self.health["language"], self.seed
+        )
 
     def __repr__(self) -> str:
         return f"<Analysis: {len(self.topics)} topics in {len(self.reviews):,} reviews>"
@@ -118,9 +126,11 @@ def analyze(
     explained = pl.Series(np.bincount(complaints.to_numpy(), minlength=len(used)) > 0)
     used = used.with_columns(unexplained=(pl.col("polarity") == "negative") & ~explained)
     polar = polar_by_stars(used)
+    small = used.select(pl.len().over("group") < MIN_GROUP).to_series()
     health = {
         **ledger.as_dict(),
         **date_notes,
+        "pooled": int((used["group"].is_not_null() & small).sum()),
         "language": language,
         "period": unit,
         "ranked_by": "stars" if rated else "mentions",
@@ -143,7 +153,7 @@ def analyze(
         trends=_trends(table, mention_matrix(mentions, len(used), len(found))[:, numbers], used),
         periods=breakdown(used, "period"),
         groups=breakdown(used, "group").sort("reviews", descending=True, maintain_order=True),
-        contradictions=find_contradictions(used, language, seed),
+        seed=seed,
         reviews=used.select("row", pl.exclude("row", "words", "group_number")),
         set_aside=set_aside,
         health=health,

@@ -2,22 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from sentirule.insights.nouns import Nouns, Sample, subject_similarity
 from sentirule.insights.topics import PRAISE, PROBLEM
-from sentirule.insights.wording import View, entries
+from sentirule.insights.wording import DOUBTFUL, View, entries
 from sentirule.lexicon.word_lists import shipped_word_lists
 from sentirule.rules.counting import frequent_phrases
 from sentirule.rules.patterns import token_codes
 from sentirule.text.flags import NEGATED
 
 SIGNS = {PROBLEM: -1, PRAISE: 1}
-# Standard errors by which a phrase must be tied to the ratings. The less its shape says, the more.
-SHAPED, LOOSE = 2.0, 4.0
 _MOST_PHRASES = 200_000
-_SAME_WORD = 0.8
+_SAME_WORD = 0.85
 
 
 @dataclass
@@ -35,17 +34,22 @@ class WordClasses:
 
 @dataclass
 class Candidate:
-    """Phrases that say one thing. `subject` is the stem of the aspect that they judge, or 0."""
+    """Phrases that say one thing with the same two `stems`.
+
+    They are `evident` if their shape alone shows an opinion. `subject` is the stem of the aspect
+    that they are about, or 0.
+    """
 
     phrases: list[tuple[int, ...]]
-    least_z: float
+    stems: tuple[int, ...]
+    evident: bool
     subject: int
 
 
 def classify_words(sample: Sample, nouns: Nouns) -> WordClasses:
     reader, wording = sample.reader, sample.reader.wording
     general = reader.stems_in("vague", "verdicts")
-    terms = reader.spell(nouns.terms)
+    terms, broad = reader.spell(nouns.terms), reader.stems_in("broad")
     words, stem_ids, size = reader.vocabulary.words, reader.stem_ids, len(reader.stems)
     counts = np.bincount(sample.tokens.words, minlength=len(words))
     totals = np.bincount(stem_ids, counts, size)
@@ -64,6 +68,7 @@ def classify_words(sample: Sample, nouns: Nouns) -> WordClasses:
     content[general] = False
     noun, subject = by_singular(nouns.is_noun), np.zeros(size, np.bool_)
     subject[terms.words] = True
+    subject[broad] = False
     spellings = np.zeros(size, np.int64)
     by_count = np.argsort(counts, kind="stable")
     spellings[stem_ids[by_count]] = by_count
@@ -83,28 +88,30 @@ def shaped_candidates(
 ) -> list[Candidate]:
     """Frames ("too small"), judged aspects ("poor sound") and other statements ("hinge sags")."""
     reader, sign = sample.reader, SIGNS[kind]
-    frames = reader.spell(entries(reader.wording.data["frames"][kind]))
+    openings = entries(reader.wording.data["frames"][kind])
+    frames = reader.spell(openings)
     words = phrases >> 1
     is_pair = words[:, 2] == 0
     first, middle, last = words[:, 0], words[:, 1], np.where(is_pair, words[:, 1], words[:, 2])
     content, leaning = classes.content, sign * classes.polarity
     found: dict[tuple[int, ...], Candidate] = {}
+    unused = np.ones(len(phrases), np.bool_)
 
-    def add(rows: np.ndarray, keys: tuple[np.ndarray, ...], z: float, subjects: np.ndarray) -> None:
-        for row in np.flatnonzero(rows).tolist():
-            key = tuple(sorted(int(part[row]) for part in keys))
-            candidate = found.setdefault(key, Candidate([], z, int(subjects[row])))
+    def add(rows: np.ndarray, evident: bool, subjects: np.ndarray) -> None:
+        for row in np.flatnonzero(rows & unused).tolist():
+            key = tuple(sorted([int(first[row]), int(last[row])]))
+            candidate = found.setdefault(key, Candidate([], key, evident, int(subjects[row])))
             candidate.phrases.append(tuple(code for code in phrases[row].tolist() if code))
+        unused[rows] = False
 
     nothing, codes = np.zeros_like(first), token_codes(frames)
-    for start, stop in zip(frames.offsets[:-1], frames.offsets[1:], strict=True):
+    for opening, (start, stop) in zip(openings, pairwise(frames.offsets), strict=True):
         size = stop - start
         fits = (phrases[:, :size] == codes[start:stop]).all(axis=1) & (is_pair == (size == 1))
         fits &= content[last] & (size < 3)
-        denies = fits & (phrases[:, 1] & NEGATED > 0)
-        # "not good" is a verdict, and "not noisy" no complaint.
-        add(denies & (np.abs(leaning[last]) < 0.2), (first, last), LOOSE - 1, nothing)
-        add(fits & ~denies, (first, last), SHAPED + 0.5, nothing)
+        # "not superb" is a verdict, and "not noisy" no complaint.
+        fits &= (phrases[:, 1] & NEGATED == 0) | ((leaning[last] > -0.6) & (leaning[last] < 0.2))
+        add(fits, not opening.startswith(DOUBTFUL), nothing)
 
     plain = (phrases & NEGATED == 0).all(axis=1)
     verdict = reader.stems_in("verdicts")[0 if kind == PROBLEM else 1]
@@ -112,14 +119,12 @@ def shaped_candidates(
     opinion[verdict] = True
     for subject, word in ((first, last), (last, first)):
         judged = plain & is_pair & classes.subject[subject] & opinion[word]
-        add(judged, (subject, word), SHAPED, subject)
+        add(judged, True, subject)
     stated = plain & content[first] & content[last] & (is_pair | classes.link[middle])
     stated &= ~(classes.noun[first] & classes.noun[last]) & (first != last)
-    stated &= (np.minimum(leaning[first], leaning[last]) > -0.2) & (kind == PROBLEM)
+    stated &= np.minimum(leaning[first], leaning[last]) > -0.2
     stated &= np.maximum(leaning[first], leaning[last]) < 0.75
-    stated &= ~(is_pair & (classes.subject[first] & opinion[last]))
-    stated &= ~(is_pair & (classes.subject[last] & opinion[first]))
-    add(stated, (first, last), LOOSE, np.where(is_pair & classes.subject[first], first, 0))
+    add(stated, False, np.where(is_pair & classes.subject[first], first, 0))
     return list(found.values())
 
 

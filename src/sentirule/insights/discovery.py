@@ -7,17 +7,19 @@ import numpy as np
 
 from sentirule.insights import candidates
 from sentirule.insights.candidates import SIGNS, Candidate, WordClasses
-from sentirule.insights.nouns import Sample
-from sentirule.insights.terms import Hits, find_terms, real, spell_terms
+from sentirule.insights.nouns import Sample, subject_similarity
+from sentirule.insights.terms import Hits, find_opinions, find_terms, spell_terms
 from sentirule.insights.topics import PRAISE, PROBLEM, Topic
-from sentirule.insights.wording import View, entries
+from sentirule.insights.wording import DOUBTFUL, View, entries
 from sentirule.text.flags import CLAUSE_START, NEGATED
 from sentirule.text.tokens import readable
 
 LIMITS = {PROBLEM: 25, PRAISE: 12}
-_JUDGED = "?"
 _LEAST_LEAN = 0.15  # in standard deviations of the rating
+_EVIDENT_Z, _FIRM_Z = 1.0, 4.0
 _STORY_SHARE = 0.4
+_MOST_MINED = 100
+_CLOSE = 0.7
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Search:
         spelled = list(dict.fromkeys(filter(None, spell_terms(self.reader, terms))))
         self._claim(find_terms(self.view, spelled))
         self._add_listed(rated)
+        self._discount_found()
         self._add_mined(candidates.shaped_candidates(self.sample, self.classes, phrases, self.kind))
         self.found.sort(key=lambda pair: -max(pair[1].lean, _LEAST_LEAN) * len(pair[1].rows))
         return [topic for topic, _ in self.found[: LIMITS[self.kind]]]
@@ -59,7 +62,7 @@ class Search:
         return Rule(rows, float(self.signal[rows].mean()) if len(rows) else 0.0)
 
     def _find(self, spelled: list[tuple[int, ...]]) -> Hits:
-        return self._unclaimed(real(self.reader, self.view, find_terms(self.view, spelled)))
+        return self._unclaimed(find_opinions(self.reader, self.view, spelled))
 
     def _unclaimed(self, hits: Hits) -> Hits:
         return hits.take(~(self.taken[hits.firsts] | self.taken[hits.lasts]))
@@ -73,21 +76,28 @@ class Search:
         data = self.reader.wording.data
         groups = {name: entries(listed) for name, listed in data[self.kind].items()}
         variants = candidates.rare_variants(self.sample, self.classes, groups, self.kind)
-        listed = [(name, term) for name in groups for term in groups[name]]
-        listed += [(name, _JUDGED + word) for name in variants for word in variants[name]]
-        codes = spell_terms(self.reader, [term.lstrip(_JUDGED) for _, term in listed])
+        stories = self._about_stories()
+        doubted = set(groups) - set(entries(data["story_topics"])) if stories else set()
+        unfit = () if stories else entries(data["story_terms"])
+        listed = [(name, term) for name in groups for term in groups[name] if term not in unfit]
+        listed += [
+            (name, DOUBTFUL + word)
+            for name in variants
+            for word in variants[name]
+            if word not in unfit
+        ]
+        codes = spell_terms(self.reader, [term.lstrip(DOUBTFUL) for _, term in listed])
         distinct: dict[tuple[int, ...], tuple[str, str]] = {}
         for spelled, entry in zip(codes, listed, strict=True):
             distinct.setdefault(spelled, entry)
         hits, listed = self._find(list(distinct)).longest(), list(distinct.values())
-        doubted = set(groups) - set(entries(data["story_topics"])) if self._about_stories() else ()
         for name in groups:
             kept, counts = [], Counter[int]()
             for number in (n for n, (group, _) in enumerate(listed) if group == name):
                 rule = self._rule(hits.take(hits.terms == number))
                 counts[number] = size = len(rule.rows)
                 if name in doubted:
-                    fits = rule.z >= candidates.LOOSE and rule.lean >= 0.4
+                    fits = " " in listed[number][1] and rule.z >= _FIRM_Z and rule.lean >= 0.4
                 else:
                     fits = size < 5 or rule.lean + size**-0.5 >= _LEAST_LEAN
                 if fits:
@@ -143,36 +153,69 @@ class Search:
 
     def _keep(self, name: str, terms: list[str], rule: Rule) -> None:
         if len(rule.rows) >= self.min_reviews:
-            sure = [term for term in terms if _JUDGED not in term]
-            judged = [term.replace(_JUDGED, "") for term in terms if _JUDGED in term]
+            sure = [term for term in terms if DOUBTFUL not in term]
+            judged = [term.replace(DOUBTFUL, "") for term in terms if DOUBTFUL in term]
             self.found.append((Topic(name, self.kind, sure, judged), rule))
+
+    def _discount_found(self) -> None:
+        """Take what the topics so far explain out of the signal, so that milder ones show."""
+        for _, rule in self.found * 2:
+            self.signal[rule.rows] -= max(self.signal[rule.rows].mean(), 0)
+            self.signal -= self.signal.mean()
+        self.signal /= max(self.signal.std(), 1e-9)
 
     def _add_mined(self, shaped: list[Candidate]) -> None:
         """Phrases that no list foresaw, surest first."""
         owners = {phrase: n for n, candidate in enumerate(shaped) for phrase in candidate.phrases}
-        hits = self._find(list(owners))
+        spelled = list(owners)
+        hits = self._find(spelled)
         numbers = np.array(list(owners.values()), np.int64)[hits.terms]
         pairs = np.unique(numbers << 32 | self.sample.rows(self.view.places[hits.firsts]))
         sizes = np.bincount(pairs >> 32, minlength=len(shaped))
         sums = np.bincount(pairs >> 32, self.signal[pairs & 0xFFFFFFFF], len(shaped))
-        z = sums / np.sqrt(np.maximum(sizes, 1))
-        passed = (z >= [candidate.least_z for candidate in shaped]) & (sums > _LEAST_LEAN * sizes)
-        spelled = list(owners)
-        for number in np.argsort(-z * passed, kind="stable")[: min(passed.sum(), 100)].tolist():
-            own = self._unclaimed(hits.take(numbers == number))
-            rule = self._rule(own)
-            if rule.z < shaped[number].least_z or self._is_echo(rule):
+        z, frequent = sums / np.sqrt(np.maximum(sizes, 1)), sizes >= self.min_reviews
+        # About the largest z that chance alone gives so many candidates.
+        by_chance = np.sqrt(2 * np.log(frequent.sum() + 20))
+        least_z = np.where([candidate.evident for candidate in shaped], _EVIDENT_Z, by_chance)
+        passed = np.flatnonzero(frequent & (z >= least_z) & (sums > _LEAST_LEAN * sizes))
+        passed = passed[np.argsort(-z[passed], kind="stable")][:_MOST_MINED].tolist()
+        for family in self._join_variants(shaped, passed):
+            own = self._unclaimed(hits.take(np.isin(numbers, family)))
+            rule, subject = self._rule(own), shaped[family[0]].subject
+            if rule.z < least_z[family[0]] or self._is_echo(rule):
                 continue
             self._claim(own)
-            variants = [own.take(own.terms == n) for n, _ in Counter(own.terms).most_common()]
-            terms = [self._term(variant, spelled[variant.terms[0]]) for variant in variants]
-            name = terms[0]
-            if subject := shaped[number].subject:
-                leads = self.view.tokens.words[own.firsts] == subject
-                nouns = np.where(leads, own.firsts, own.lasts)
-                opinions = np.where(leads, own.lasts, own.firsts)
-                name = f"{self._written(nouns, nouns)}: {self._written(opinions, opinions)}"
-            self._keep(name, terms, rule)
+            common = [number for number, _ in Counter(own.terms.tolist()).most_common()]
+            terms = {n: self._term(own.take(own.terms == n), spelled[n]) for n in common}
+            if subject:
+                self._keep(self._statement(own, subject), list(terms.values()), rule)
+            else:
+                self._add_by_part(terms[common[0]], terms, own)
+
+    def _join_variants(self, shaped: list[Candidate], numbers: list[int]) -> list[list[int]]:
+        """Candidates that share one word, and whose others are close in the word space."""
+        stems = [stem for number in numbers for stem in shaped[number].stems]
+        words = [self.reader.vocabulary.words[word] for word in self.classes.spellings[stems]]
+        same = np.equal.outer(stems, stems)
+        close = subject_similarity(self.reader.wording.language, words, words) >= _CLOSE
+        first, second = slice(0, None, 2), slice(1, None, 2)
+        joined = np.zeros((len(numbers), len(numbers)), np.bool_)
+        for one, other in ((first, second), (second, first)):
+            joined |= same[one, one] & close[other, other] | same[one, other] & close[other, one]
+        families: dict[int, list[int]] = {}
+        for at, number in enumerate(numbers):
+            leader = next((other for other in families if joined[at, other]), at)
+            families.setdefault(leader, []).append(number)
+        return list(families.values())
+
+    def _statement(self, hits: Hits, subject: int) -> str:
+        """A name such as "sound: poor"."""
+        leads = self.view.tokens.words[hits.firsts] == subject
+        nouns, opinions = np.where(leads, [hits.firsts, hits.lasts], [hits.lasts, hits.firsts])
+        own = self.view.tokens.words[nouns] == subject
+        if own.any():
+            nouns, opinions = nouns[own], opinions[own]
+        return f"{self._written(nouns, nouns)}: {self._written(opinions, opinions)}"
 
     def _is_echo(self, rule: Rule) -> bool:
         """Whether nearly all of a rule's reviews hold one topic that is already found."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from sentirule.errors import InputError
 from sentirule.insights.candidates import SIGNS
-from sentirule.insights.terms import find_terms, real, spell_terms
+from sentirule.insights.terms import find_opinions, find_terms, spell_terms
 from sentirule.insights.topics import ASPECT, KINDS, Topic
 from sentirule.insights.wording import Reader
 from sentirule.io.terminal import excerpt
@@ -71,10 +71,11 @@ def find_mentions(
 def _locate(reader: Reader, tokens: Tokens, terms: list[Terms]) -> pl.DataFrame:
     by_stem, frames = reader.by_stem(tokens), []
     for kind in terms:
-        view = by_stem if kind.sign else reader.by_noun(tokens)
-        hits = find_terms(view, kind.spelled).longest()
         if kind.sign:
-            hits = real(reader, view, hits)
+            view, hits = by_stem, find_opinions(reader, by_stem, kind.spelled).longest()
+        else:
+            view = reader.by_noun(tokens)
+            hits = find_terms(view, kind.spelled).longest()
         firsts, lasts = (view.places[at].astype(np.int64) for at in (hits.firsts, hits.lasts))
         found = pl.DataFrame({"number": hits.terms, "first": firsts, "last": lasts})
         frames.append(found.join(kind.table, on="number"))

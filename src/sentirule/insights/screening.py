@@ -63,16 +63,20 @@ def polar_by_stars(reviews: pl.DataFrame) -> pl.DataFrame:
     return reviews.filter(pl.col("stars").is_not_null(), pl.col("polarity") != "neutral")
 
 
-def find_contradictions(reviews: pl.DataFrame, language: str, seed: int) -> pl.DataFrame:
+def find_contradictions(
+    reviews: pl.DataFrame, with_problem: pl.Series, language: str, seed: int
+) -> pl.DataFrame:
     """Reviews whose text plainly says the opposite of their stars, surest first.
 
     The sentiment model must think so, and so must a model learned from the other half of this
-    file, if there is enough to learn from. Neither has seen the review's own stars.
+    file, if there is enough to learn from. Neither has seen the review's own stars. Low stars
+    are no surprise in the rows `with_problem`, however kind their words.
     """
     rated = polar_by_stars(reviews).sample(fraction=1, shuffle=True, seed=seed)
     positive = (rated["polarity"] == "positive").to_numpy()
     against = np.where(positive, -1, 1) * rated["lean"].to_numpy()
     confidence, suspects = (1 + against) / 2, against > 0.5
+    suspects &= positive | ~rated["row"].is_in(with_problem.implode()).to_numpy()
     if min(positive.sum(), (~positive).sum()) >= _LEAST_OF_A_SIDE and suspects.any():
         from sentirule.classifiers.rule import RuleClassifier
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentirule.insights.wording import Reader, View
+from sentirule.insights.wording import Reader, View, entries
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import AND, Patterns, token_codes
+from sentirule.text.flags import CLAUSE_START
 
 _SET_REACH = 6  # the most words that "lid + leaks" may stretch over, fillers aside
 
@@ -22,12 +23,10 @@ class Hits:
     def take(self, which: np.ndarray) -> "Hits":
         return Hits(self.terms[which], self.firsts[which], self.lasts[which])
 
-    def longest(self, rivals: np.ndarray | None = None) -> "Hits":
-        """Without those that lie inside another. Only hits with equal `rivals` compete."""
-        shift = 0 if rivals is None else rivals.astype(np.int64) << 32
-        firsts, lasts = self.firsts + shift, self.lasts + shift
-        order = np.lexsort((self.terms, -lasts, firsts))
-        reached = np.maximum.accumulate(lasts[order])
+    def longest(self) -> "Hits":
+        """In order, and without those that lie inside another."""
+        order = np.lexsort((self.terms, -self.lasts, self.firsts))
+        reached = np.maximum.accumulate(self.lasts[order])
         return self.take(order[np.diff(reached, prepend=-1) > 0])
 
 
@@ -69,10 +68,14 @@ def find_terms(view: View, spelled: list[tuple[int, ...]]) -> Hits:
     return Hits(*np.concatenate(found).T)
 
 
-def real(reader: Reader, view: View, hits: Hits) -> Hits:
-    """Without what is only imagined, as in "if it leaks"."""
-    unreal = reader.stems_in("unreal")
-    before = np.maximum(hits.firsts - 1, 0)
-    imagined = np.isin(view.tokens.words[before], unreal) & (before < hits.firsts)
-    imagined[imagined] = view.clauses(before[imagined]) == view.clauses(hits.firsts[imagined])
-    return hits.take(~imagined)
+def find_opinions(reader: Reader, view: View, spelled: list[tuple[int, ...]]) -> Hits:
+    """The same, without terms inside an idiom ("slow cooker") or only imagined ("if it leaks")."""
+    idioms = set(spell_terms(reader, entries(reader.wording.data["idioms"]))) - set(spelled)
+    hits = find_terms(view, [*spelled, *idioms])
+    found, excepted = hits.take(hits.terms < len(spelled)), hits.take(hits.terms >= len(spelled))
+    order = np.argsort(excepted.firsts)
+    reached = np.maximum.accumulate(np.append(-1, excepted.lasts[order]))
+    inside = reached[excepted.firsts[order].searchsorted(found.firsts, "right")] >= found.lasts
+    imagined = np.isin(view.tokens.words[found.firsts - 1], reader.stems_in("unreal"))
+    imagined &= view.tokens.flags[found.firsts] & CLAUSE_START == 0
+    return found.take(~(inside | imagined))

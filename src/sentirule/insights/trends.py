@@ -109,7 +109,7 @@ def _test_steps(
     variances = spreads @ (later * (1 - later))
     usable = np.flatnonzero(variances > 1e-9)
     if not len(usable):
-        return 1.0, 0, True
+        return np.nan, 0, True
     after, later, variances, total = (
         after[usable],
         later[:, usable],

@@ -16,6 +16,7 @@ from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 
 DATA = Path(__file__).parent / "data"
+DOUBTFUL = "?"  # before an entry of a list
 _NO_SPANS = np.empty(0, np.int32)
 
 
@@ -42,6 +43,7 @@ class Wording:
         lines = self.scanner.scan(self.data["same"].strip().splitlines()).word_lists()
         # The mark keeps a listed word apart from any stem that is spelled like it.
         self._same = {word: line[0] + "=" for line in lines for word in line}
+        self._same = {word: word + "=" for word in self.stop_words} | self._same
         self._whole_endings = tuple(self.words("whole_endings"))
         self._plurals = [tuple(pair) for pair in self.data["plurals"]]
 

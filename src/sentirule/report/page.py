@@ -29,7 +29,12 @@ def render_page(analysis: Analysis, title: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"count": "{:,}".format, "percent": _percent, "name": _name}
+    environment.filters |= {
+        "count": "{:,}".format,
+        "percent": _percent,
+        "name": _name,
+        "signed": _signed,
+    }
     return environment.get_template("page.html").render(
         _Page(analysis).context(),
         title=masked(title),
@@ -45,6 +50,9 @@ class _Page:
         self.analysis, self.reviews = analysis, analysis.reviews
         self.mentions = scored_mentions(analysis)
         self.groups = analysis.groups.filter(pl.col("reviews") >= LEAST_IN_GROUP).head(MOST_GROUPS)
+        in_groups = self.mentions.join(self.groups, on="group", how="semi")
+        counts = in_groups.group_by("topic", "group").agg(pl.col("row").n_unique())
+        self.by_group = {(topic, group): count for topic, group, count in counts.iter_rows()}
         self.periods = [
             period | {"label": _period_name(period["period"], analysis.health["period"])}
             for period in analysis.periods.to_dicts()
@@ -113,8 +121,19 @@ class _Page:
             name = topic["topic"]
             topic["quotes"] = [_quote(quote) for quote in best.filter(topic=name).to_dicts()]
             often = beside.filter(pl.col("reviews") >= max(3, topic["reviews"] / 25), topic=name)
-            topic["beside"] = [aspect for aspect in often["aspect"] if aspect not in name][:4]
+            said = " ".join([name, *topic["terms"]])
+            topic["beside"] = [aspect for aspect in often["aspect"] if aspect not in said][:4]
+            topic["home"] = self._home(topic)
             topic["trend"] = moved.get(name)
+
+    def _home(self, topic: dict[str, Any]) -> dict[str, Any] | None:
+        """The group that has most of a topic's reviews, and far more than its share."""
+        for group in self.groups.with_row_index("id").to_dicts():
+            reviews = self.by_group.get((topic["topic"], group["group"]), 0)
+            usual = group["reviews"] / len(self.reviews)
+            if reviews >= max(5, topic["reviews"] * max(0.51, 1.5 * usual)):
+                return group | {"reviews": reviews}
+        return None
 
     def _trends(self) -> list[dict[str, Any]]:
         """The flagged trends, each with its count of reviews in every period."""
@@ -136,21 +155,14 @@ class _Page:
 
     def _groups(self) -> list[dict[str, Any]]:
         """The larger groups, lowest first, each with its commonest problems."""
-        problems = {topic["topic"]: topic for topic in self.topics if topic["kind"] == PROBLEM}
-        counts = (
-            self.mentions.filter(pl.col("topic").is_in(list(problems)))
-            .group_by("group", "topic")
-            .agg(reviews=pl.col("row").n_unique())
-            .filter(pl.col("reviews") > 1)
-            .sort("reviews", "topic", descending=[True, False])
-        )
+        problems = [topic for topic in self.topics if topic["kind"] == PROBLEM]
         groups = self.groups.with_row_index("id").sort(
             "stars", -pl.col("negative") / pl.col("reviews"), "id", nulls_last=True
         )
         listed = groups.to_dicts()
         for group in listed:
-            commonest = counts.filter(group=group["group"]).head(3).iter_rows()
-            group["problems"] = [(problems[name], reviews) for _, name, reviews in commonest]
+            counts = [(t, self.by_group.get((t["topic"], group["group"]), 0)) for t in problems]
+            group["problems"] = sorted((c for c in counts if c[1] > 1), key=lambda c: -c[1])[:3]
         return listed
 
     def _data(self, chosen: pl.DataFrame, trends: list[dict[str, Any]]) -> Markup:
@@ -234,3 +246,7 @@ def _percent(share: float) -> str:
 
 def _name(name: str) -> str:
     return masked(name)[:_NAME_CHARACTERS]
+
+
+def _signed(value: float, digits: int) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−")
