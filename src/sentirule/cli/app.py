@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sentirule
-from sentirule.cli import evaluate, mine, predict, report, reproduce, train
+from sentirule.cli import aspects, evaluate, mine, predict, report, reproduce, train
 
 app = typer.Typer(
     add_completion=False,
@@ -46,4 +46,5 @@ app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(train.rules)
 app.command()(mine.mine)
+app.add_typer(aspects.app, name="aspects")
 app.command()(reproduce.reproduce)

@@ -1,0 +1,85 @@
+"""Which categories a sentence speaks of, and which of its words and targets they belong to."""
+
+import numpy as np
+
+from sentirule.aspects.background import CUES, Passage
+from sentirule.aspects.linear import Layout, Linear, Rows
+from sentirule.aspects.mentions import NO_CATEGORY, Mentions
+from sentirule.text.tokens import Tokens, gather_ranges
+
+_HASH_BITS = 13
+LAYOUT = Layout(len(CUES) + (1 << _HASH_BITS), 1)
+_NEIGHBOURS = {-3: 0.15, -2: 0.25, -1: 0.3, 0: 0.3, 1: 0.3, 2: 0.25, 3: 0.15}
+
+
+def sentence_rows(passage: Passage) -> Rows:
+    """Each sentence's words, pairs of words and strength of opinion."""
+    tokens = passage.tokens
+    lengths = np.diff(tokens.offsets)
+    pairs = tokens.words.astype(np.uint64) << np.uint64(24)
+    pairs[1:] += tokens.words[:-1].astype(np.uint64)
+    firsts = tokens.offsets[:-1][lengths > 0]
+    pairs[firsts] = tokens.words[firsts]
+    slots = pairs * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS)
+    ids = np.empty((len(pairs), len(CUES) + 2), np.int32)
+    ids[:, :-2], ids[:, -2], ids[:, -1] = CUES, slots + len(CUES), tokens.words + LAYOUT.shared
+    amounts = np.ones(ids.shape, np.float32)
+    amounts[:, :-2] = np.abs(passage.cues)
+    amounts *= np.repeat((lengths + 2.0) ** -0.5, lengths).astype(np.float32)[:, None]
+    return Rows(tokens.offsets * ids.shape[1], ids.reshape(-1), amounts.reshape(-1))
+
+
+def anchored(mentions: Mentions, tokens: Tokens, linear: Linear) -> Mentions:
+    """Place each category that has no target at the word that most suggests it."""
+    sizes = np.diff(tokens.offsets)[mentions.sentences]
+    rows = np.flatnonzero((mentions.explicit == 0) & (mentions.category >= 0) & (sizes > 0))
+    if not len(rows):
+        return mentions
+    picked, offsets = gather_ranges(tokens.offsets, mentions.sentences[rows])
+    weights = linear.levels[
+        tokens.words[picked], 0, np.repeat(mentions.category[rows], sizes[rows])
+    ]
+    ranked = (weights.astype(np.int64) << 32) - picked  # the earliest wins a tie
+    first, stop = mentions.first.copy(), mentions.stop.copy()
+    first[rows] = -np.maximum.reduceat(ranked, offsets[:-1]) & 0xFFFFFFFF
+    stop[rows] = first[rows] + 1
+    return mentions._replace(first=first, stop=stop)
+
+
+def with_categories(
+    targets: Mentions, tokens: Tokens, linear: Linear, margins: np.ndarray, paired: bool
+) -> Mentions:
+    """Give the targets their categories, and add a mention for each category that has no target.
+
+    A sentence has the categories whose `margins` are positive. If the training data `paired` each
+    target with a category, each gets the one that suits it best. Otherwise a category goes to a
+    target only if its anchor lies in it.
+    """
+    present = (margins > 0) & (np.diff(tokens.offsets) > 0)[:, None]
+    category = targets.category.copy()
+    if paired and len(category):
+        suited = margins[targets.sentences] + 0.5 * _affinity(targets, tokens, linear)
+        category = (suited + 10 * present[targets.sentences]).argmax(axis=1)
+        present[targets.sentences, category] = False
+    sentences, found = np.nonzero(present)
+    nowhere = np.zeros(len(found), np.int64)
+    implicit = anchored(Mentions(sentences, nowhere, nowhere, found, nowhere), tokens, linear)
+    if not paired and len(category):
+        holder = np.searchsorted(targets.first, implicit.first, side="right") - 1
+        held = np.flatnonzero((holder >= 0) & (implicit.first < targets.stop[holder]))
+        held = held[np.unique(holder[held], return_index=True)[1]]
+        category[holder[held]] = implicit.category[held]
+        implicit = implicit.take(np.delete(np.arange(len(found)), held))
+    assert not paired or (category != NO_CATEGORY).all()
+    return targets._replace(category=category).merge(implicit)
+
+
+def _affinity(targets: Mentions, tokens: Tokens, linear: Linear) -> np.ndarray:
+    """The weights of each target's last word and of the words around it, for each category."""
+    weights, last = linear.weights[LAYOUT.shared :], targets.stop - 1
+    low, high = tokens.offsets[targets.sentences], tokens.offsets[targets.sentences + 1]
+    total = 2 * weights[tokens.words[last]]
+    for gap, share in _NEIGHBOURS.items():
+        place = (last + gap).clip(low, high - 1)
+        total += (share * (place == last + gap))[:, None] * weights[tokens.words[place]]
+    return total

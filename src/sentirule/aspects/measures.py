@@ -1,0 +1,106 @@
+"""SemEval's official measures, with intervals from resampling whole reviews."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sentirule.aspects.labelling import annotate
+from sentirule.aspects.mentions import CONFLICT
+from sentirule.aspects.model import AspectModel
+from sentirule.errors import InputError
+from sentirule.evaluation.metrics import measure
+from sentirule.io.semeval import Corpus, Opinion
+
+_RESAMPLES = 1000
+
+
+def evaluate(model: AspectModel, gold: Corpus) -> dict[str, Any]:
+    """Run a model on labelled sentences. See `compare`.
+
+    Targets and categories are measured only if the model looks for those of the file.
+    """
+    has_categories = {o.category for _, o in gold.opinions()} & set(model.category_names)
+    results = compare(gold, annotate(model, gold, given=True), annotate(model, gold))
+    unknown = ["target_f1"] * (not model.targets) + ["category_f1"] * (not has_categories)
+    if not (model.targets and model.paired and has_categories):
+        unknown.append("pair_f1")
+    results = {name: result for name, result in results.items() if name not in unknown}
+    if not results:
+        raise InputError("There is nothing to measure. Give a file whose opinions have polarities.")
+    return results
+
+
+def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
+    """Each measure that `gold` allows, as its `value` and the `low` and `high` of a 95% interval.
+
+    `judged` has gold's opinions with predicted polarities, and `found` has opinions found from the
+    text alone. Out-of-scope sentences are skipped. F1 is micro-averaged over each sentence's distinct
+    categories, exact target offsets (NULL targets aside) or pairs of both.
+    """
+    sentences = [replace(s, opinions=[]) if s.out_of_scope else s for s in gold.sentences]
+    gold, reviews = Corpus(sentences, gold.dialect), np.array(gold.review_numbers())
+    opinions = [opinion for _, opinion in gold.opinions()]
+
+    def accuracy(wanted: Callable[[Opinion], Any]) -> dict[str, Any] | None:
+        rows = [
+            (at, true.polarity, guess.polarity)
+            for at, (sentence, other) in enumerate(zip(sentences, judged.sentences, strict=True))
+            for true, guess in zip(sentence.opinions, other.opinions, strict=False)
+            if true.polarity and wanted(true)
+        ]
+        if not rows:
+            return None
+        places, truth, guesses = map(np.array, zip(*rows, strict=True))
+        metrics = measure(truth, guesses)
+        return _interval(reviews[places], truth == guesses, np.ones(len(rows))) | {
+            "count": len(rows),
+            "macro_f1": metrics.macro_f1,
+            "majority": metrics.majority.accuracy,
+        }
+
+    def f1(key: Callable[[Opinion], Any]) -> dict[str, Any] | None:
+        counts = np.zeros((len(sentences), 3))
+        for row, sentence, other in zip(counts, sentences, found.sentences, strict=True):
+            if not sentence.out_of_scope:
+                true, guessed = (set(map(key, s.opinions)) - {None} for s in (sentence, other))
+                row[:] = len(true & guessed), len(true), len(guessed)
+        right, true, guessed = counts.sum(axis=0).tolist()
+        if not true:
+            return None
+        return _interval(reviews, 2 * counts[:, 0], counts[:, 1:].sum(axis=1)) | {
+            "count": int(true),
+            "precision": right / max(guessed, 1),
+            "recall": right / true,
+        }
+
+    # SemEval-2014 lists terms and categories apart, and scores each list on its own.
+    apart = any(o.span and not o.category for o in opinions) and any(o.category for o in opinions)
+
+    def listed(opinion: Opinion) -> bool:
+        return not apart or opinion.span is not None
+
+    results = {"polarity_accuracy": accuracy(lambda o: listed(o) and o.polarity != CONFLICT)}
+    if any(o.polarity == CONFLICT and listed(o) for o in opinions):
+        results["polarity_accuracy_with_conflict"] = accuracy(listed)
+    if apart:
+        results["category_polarity_accuracy"] = accuracy(
+            lambda o: not o.span and o.polarity != CONFLICT
+        )
+    results["category_f1"] = f1(lambda o: o.category)
+    results["target_f1"] = f1(lambda o: o.span)
+    if any(o.span and o.category for o in opinions):
+        results["pair_f1"] = f1(lambda o: o.category and (o.category, o.span))
+    return {name: result for name, result in results.items() if result}
+
+
+def _interval(reviews: np.ndarray, above: np.ndarray, below: np.ndarray) -> dict[str, Any]:
+    """The ratio of two sums, and its range over resampled reviews."""
+    members = np.unique(reviews, return_inverse=True)[1]
+    sums = np.column_stack([np.bincount(members, part) for part in (above, below)])
+    random = np.random.default_rng(0)
+    drawn = (random.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    totals = np.array([np.bincount(rows, minlength=len(sums)) @ sums for rows in drawn])
+    low, high = np.quantile(totals[:, 0] / np.maximum(totals[:, 1], 1), [0.025, 0.975]).tolist()
+    return {"value": float(above.sum() / below.sum()), "low": low, "high": high}

@@ -1,0 +1,179 @@
+"""The features from which a mention's polarity is read.
+
+Every token near the mention counts by its nearness, which falls with each word and faster across a
+comma, a "but" or a full stop. Each feature has one source, so a score can be traced exactly.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from sentirule.aspects.background import CUES, Passage
+from sentirule.aspects.linear import Layout, Rows
+from sentirule.aspects.mentions import Mentions
+from sentirule.compiled import kernel
+from sentirule.text.flags import (
+    ADVERSATIVE,
+    CLAUSE_START,
+    CONCESSIVE,
+    NEGATED,
+    SCOPE_END,
+    SENTENCE_START,
+)
+
+REVIEW, ASPECT = -1, -2  # sources other than a token: other sentences; the aspect and its place
+
+REACH = 40  # tokens on each side
+_NEAR, _NEAR_NEGATED, _OWN, _BEFORE, _AFTER = _CHANNELS = range(5)
+_CLOSE, _WIDE, _WHOLE = _RANGES = range(3)
+_N_CUES, _N_RANGES = len(CUES), len(_RANGES)
+_N_CONTEXTS = 3  # the sentence before, the one after, and all the others
+N_OWN_CUES = _N_CUES * 2 * (_N_RANGES + 1)
+N_CUE_FEATURES = N_OWN_CUES + _N_CUES * 2 * _N_CONTEXTS
+_HASH_BITS = 14
+LAYOUT = Layout(N_CUE_FEATURES + (1 << _HASH_BITS), len(_CHANNELS))
+
+_PER_TOKEN = 3 + _N_CUES * _N_RANGES
+_PER_MENTION = 9 + 2 * _N_CUES * _N_CONTEXTS
+_PAUSE, _TURN, _STOP = 3, 4, 6  # in words: a new clause, a "but" on top of it, a new sentence
+_DISTANCES = np.arange(REACH * (1 + _PAUSE + _TURN + _STOP) + 1)
+_NEARNESS = np.stack([np.exp(-_DISTANCES / 2.5), np.exp(-_DISTANCES / 8), 1 + 0 * _DISTANCES], 1)
+_DOUBT = np.array([0.15, 0.4, 0.8])  # the weight of evidence at which a cue counts for half
+
+
+def review_context(passage: Passage) -> np.ndarray:
+    """For each sentence, how its neighbours and the rest of its review lean: (sentences, 3, CUES)."""
+    sentences = passage.tokens.rows()
+    size, reviews = len(passage.reviews), passage.reviews - passage.reviews[:1].sum()
+    context = np.zeros((size, _N_CONTEXTS, _N_CUES), np.float32)
+    same = reviews[1:] == reviews[:-1]
+    for cue in CUES:
+        leans = np.tanh(np.bincount(sentences, passage.cues[:, cue], size))
+        context[1:, 0, cue], context[:-1, 1, cue] = leans[:-1] * same, leans[1:] * same
+        others = np.bincount(reviews, leans)[reviews] - leans
+        context[:, 2, cue] = others / np.bincount(reviews)[reviews]
+    return context
+
+
+def mention_rows(
+    passage: Passage, context: np.ndarray, mentions: Mentions
+) -> tuple[Rows, np.ndarray]:
+    """The features of each mention, and the token, REVIEW or ASPECT that each comes from."""
+    tokens, (sentences, first, stop, category, explicit) = passage.tokens, mentions
+    lows, highs = tokens.offsets[sentences], tokens.offsets[sentences + 1]
+    placed = first < stop
+    lows = np.where(placed, np.maximum(lows, first - REACH), lows)
+    highs = np.where(placed, np.minimum(highs, stop + REACH), highs)
+    bounds = np.column_stack([lows, first, stop, highs, sentences, category, explicit]).astype(
+        np.int64
+    )
+    room = int((highs - lows).sum()) * _PER_TOKEN + len(first) * _PER_MENTION
+    rows = Rows(
+        np.zeros(len(first) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    )
+    sources = np.empty(room, np.int32)
+    scratch = np.empty((highs - lows).max(initial=0), np.int64), np.empty((_N_CUES, _N_RANGES))
+    text = tokens.words, tokens.flags, passage.roles, passage.kinds, passage.cues, context
+    _describe(text, bounds, scratch, (*rows, sources))
+    used = rows.offsets[-1]
+    return Rows(rows.offsets, rows.ids[:used], rows.amounts[:used]), sources[:used]
+
+
+@kernel(allocates=False)
+def _gap(flag: int, role: int) -> int:
+    """The distance between a token and the one before it."""
+    return (
+        1
+        + _PAUSE * (flag & CLAUSE_START != 0)
+        + _TURN * (role & (ADVERSATIVE | CONCESSIVE) != 0)
+        + _STOP * (flag & SENTENCE_START != 0)
+        + (role == SCOPE_END)
+    )
+
+
+@kernel(allocates=False)
+def _pair(template: int, a: int, b: int) -> int:
+    """Saved models depend on every bit of this hash."""
+    mixed = np.uint64((template * 1_000_003 + a) * 1_000_003 + b) * np.uint64(0x9E3779B97F4A7C15)
+    return N_CUE_FEATURES + np.int64(mixed >> np.uint64(64 - _HASH_BITS))
+
+
+@kernel(allocates=False)
+def _put(output: Any, count: int, feature: int, amount: float, source: int) -> int:
+    output[1][count], output[2][count], output[3][count] = feature, amount, source
+    return count + 1
+
+
+@kernel(allocates=False, fastmath=True)
+def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
+    words, flags, roles, kinds, cues, context = text
+    distances, totals = scratch
+    shared, channels = LAYOUT
+    count, zero, aspect = np.int64(0), np.int64(0), np.int64(ASPECT)
+    for mention in range(len(bounds)):
+        low, first, stop = bounds[mention, 0], bounds[mention, 1], bounds[mention, 2]
+        high, sentence = bounds[mention, 3], bounds[mention, 4]
+        for at in range(low, high):
+            distances[at - low] = 0 if first < stop else 4
+        if first < stop:
+            for at in range(first - 1, low - 1, -1):
+                distances[at - low] = distances[at + 1 - low] + _gap(flags[at + 1], roles[at + 1])
+            for at in range(stop, high):
+                distances[at - low] = distances[at - 1 - low] + _gap(flags[at], roles[at])
+
+        # Each cue is shared out among the tokens, so that a long rant counts no more than a short.
+        for cue in range(_N_CUES):
+            for reach in range(_N_RANGES):
+                total = _DOUBT[reach]
+                for at in range(low, high):
+                    total += _NEARNESS[distances[at - low], reach] * abs(cues[at, cue])
+                totals[cue, reach] = 1 / total
+        spread = 1 / np.sqrt(high - low + 4.0)
+        for at in range(low, high):
+            distance, own = distances[at - low], first <= at < stop
+            near = _NEARNESS[distance, _WIDE] * 0.7 + _NEARNESS[distance, _CLOSE] * 0.3 + spread / 2
+            word = shared + words[at] * channels
+            channel = _NEAR_NEGATED if flags[at] & NEGATED else _NEAR
+            count = _put(output, count, word + channel, near, at)
+            if own:
+                count = _put(output, count, word + _OWN, 1 / np.sqrt(stop - first), aspect)
+            if at > low and distance < 8:
+                pair = _pair(0, np.int64(words[at - 1]), np.int64(words[at]))
+                count = _put(output, count, pair, near, at)
+            for cue in range(_N_CUES):
+                value = cues[at, cue]
+                if value != 0:
+                    for reach in range(_N_RANGES):
+                        amount = _NEARNESS[distance, reach] * abs(value) * totals[cue, reach]
+                        side = _N_RANGES if reach == _CLOSE and at >= stop else reach
+                        feature = (side * _N_CUES + cue) * 2 + (value > 0)
+                        count = _put(output, count, feature, amount, at)
+
+        if first < stop:
+            before = after = np.int64(256)
+            if first > low and not flags[first] & CLAUSE_START:
+                before, feature = np.int64(kinds[first - 1]), words[first - 1] * channels + _BEFORE
+                count = _put(output, count, shared + feature, 1.0, aspect)
+            if stop < high and not flags[stop] & CLAUSE_START:
+                after, feature = np.int64(kinds[stop]), words[stop] * channels + _AFTER
+                count = _put(output, count, shared + feature, 1.0, aspect)
+            second_before = np.int64(kinds[first - 2]) if first > low + 1 else 256
+            second_after = np.int64(kinds[stop + 1]) if stop + 1 < high else 256
+            count = _put(output, count, _pair(1, second_before, before), 1.0, aspect)
+            count = _put(output, count, _pair(2, after, second_after), 1.0, aspect)
+            count = _put(output, count, _pair(3, before, after), 1.0, aspect)
+            count = _put(output, count, _pair(4, zero, second_before), 1.0, aspect)
+            count = _put(output, count, _pair(5, zero, second_after), 1.0, aspect)
+
+        count = _put(output, count, _pair(6, zero, bounds[mention, 5]), 1.0, aspect)
+        count = _put(output, count, _pair(7, zero, bounds[mention, 6]), 1.0, aspect)
+
+        # The review matters most where the sentence itself says little.
+        silence = _DOUBT[_WIDE] * totals[0, _WIDE]
+        for part in range(_N_CONTEXTS):
+            for cue in range(_N_CUES):
+                feature = N_OWN_CUES + (part * _N_CUES + cue) * 2
+                lean = np.float64(context[sentence, part, cue])
+                count = _put(output, count, feature, lean, np.int64(REVIEW))
+                count = _put(output, count, feature + 1, lean * silence, np.int64(REVIEW))
+        output[0][mention + 1] = count
