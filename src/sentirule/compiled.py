@@ -12,6 +12,8 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 _log = logging.getLogger("sentirule")
@@ -35,6 +37,15 @@ _notice = _CompileNotice()
 event.register("numba:compile", _notice)
 
 
+class _QuickCache(FunctionCache):
+    """Loads a kernel without first setting up Numba's compiler, which takes a third of a second."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(
     function: Callable[..., Any] | None = None, /, *, allocates: bool = True, **options: Any
 ) -> Any:
@@ -52,7 +63,7 @@ def kernel(
             plain
         )
         try:
-            compiled.enable_caching()
+            compiled._cache = _QuickCache(plain)
         except RuntimeError:  # neither the install nor the home folder is writable
             _notice.message = _notice.message and (
                 "Compiling sentirule's kernels. To do this only once, "

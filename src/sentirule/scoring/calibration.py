@@ -8,6 +8,7 @@ from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import softmax
 
 _MOST_ROWS = 50_000  # more would not move a handful of parameters
+_USUAL_LOG_SLOPE = 0.7  # what a few rows are pulled towards, for outputs of unit spread
 _LEAST_SPREAD = 0.2  # outputs that barely vary are noise, and must not be magnified
 
 
@@ -64,11 +65,11 @@ def calibrate(
         probabilities = softmax(standard @ slopes + intercepts)
         shifts = intercepts - centre / spread @ slopes
         errors = (probabilities - targets) * weights[:, None]
-        uneven = logs - logs.mean()
+        uneven, unusual = logs - logs.mean(), logs - _USUAL_LOG_SLOPE
         value = -weights @ (targets * np.log(probabilities + 1e-300)).sum(axis=1)
-        value += 2 * uneven @ uneven + 0.25 * logs @ logs + anchor / 2 * shifts @ shifts
+        value += 2 * uneven @ uneven + 0.5 * unusual @ unusual + anchor / 2 * shifts @ shifts
         by_slope = standard.T @ errors - np.outer(centre / spread, anchor * shifts)
-        by_log = np.tensordot(basis, by_slope, 2) * np.exp(logs) + 4 * uneven + 0.5 * logs
+        by_log = np.tensordot(basis, by_slope, 2) * np.exp(logs) + 4 * uneven + unusual
         gradient = np.append(by_log, errors.sum(axis=0) + anchor * shifts)
         return value / len(y), gradient / len(y)
 
