@@ -24,7 +24,23 @@ _HOMES = {
     "set_threads": "threads",
 }
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from sentirule.aspects.analyzer import AspectAnalyzer as AspectAnalyzer
+    from sentirule.builtin.loading import load as load
+    from sentirule.classifiers.kernel import KernelClassifier as KernelClassifier
+    from sentirule.classifiers.lexicon import LexiconClassifier as LexiconClassifier
+    from sentirule.classifiers.rule import RuleClassifier as RuleClassifier
+    from sentirule.errors import InputError as InputError
+    from sentirule.insights.analysis import analyze as analyze
+    from sentirule.io.reviews import read_reviews as read_reviews
+    from sentirule.kernel.fourier import RandomFourierFeatures as RandomFourierFeatures
+    from sentirule.kernel.rls import RLSClassifier as RLSClassifier
+    from sentirule.mining.class_rules import mine_rules as mine_rules
+    from sentirule.mining.itemsets import frequent_itemsets as frequent_itemsets
+    from sentirule.rules.extension import extend_rules as extend_rules
+    from sentirule.threads import set_threads as set_threads
+    from sentirule.vectors.space import WordVectors as WordVectors
+else:
 
     def __getattr__(name: str) -> Any:
         if name in ("papers", "spark"):
