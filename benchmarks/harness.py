@@ -82,7 +82,7 @@ class Bench:
         return min(times)
 
     def process(self, command: Sequence[Any], repeats: int = 1, **environment: str) -> Process:
-        """The best time and the peak memory of a whole process, such as `[SENTIRULE, "predict"]`."""
+        """The best time and the peak memory of a whole process."""
         runs = [self._run(command, environment) for _ in range(1 if self.smoke else repeats)]
         return Process(min(run.seconds for run in runs), max(run.peak_mb for run in runs))
 

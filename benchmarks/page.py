@@ -24,7 +24,8 @@ AREAS = {
     "spark": "Spark",
     "everyday": "Every feature, small and large",
 }
-_HEADER = "| Case | sentirule | Peer | Peer's figure | Ratio | Target | Note |\n|---|--:|---|--:|--:|---|---|"
+_HEADER = """| Case | sentirule | Peer | Peer's figure | Ratio | Target | Note |
+|---|--:|---|--:|--:|---|---|"""
 _INTRODUCTION = """# Benchmarks
 
 `make bench` runs everything and writes this page; `python -m benchmarks AREA` reruns one section.

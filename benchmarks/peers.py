@@ -12,7 +12,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 rows = pandas.read_parquet(sys.argv[1])
-pipeline = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True), LinearSVC())
+words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+pipeline = make_pipeline(words, LinearSVC())
 joblib.dump(pipeline.fit(rows["text"], rows["label"]), sys.argv[2])
 """
 SKLEARN_PREDICT = """

@@ -19,13 +19,10 @@ OPINIONS = {
 THINGS = ["kettle", "lamp", "chair", "blender", "desk", "radio"]
 
 
-def reviews(size, labels=("negative", "positive"), seed=0, shares=None):
-    random = np.random.default_rng(seed)
-    y = random.choice(labels, size, p=shares).tolist()
-    return [
-        f"The {random.choice(THINGS)} is {random.choice(OPINIONS[label])}. Day {random.integers(99)}"
-        for label in y
-    ], y
+def reviews(size, labels=("negative", "positive"), seed=0):
+    pick = np.random.default_rng(seed).choice
+    y = pick(labels, size).tolist()
+    return [f"The {pick(THINGS)} is {pick(OPINIONS[label])}. Day {pick(99)}" for label in y], y
 
 
 def plain(**options):

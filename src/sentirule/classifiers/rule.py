@@ -98,7 +98,7 @@ class RuleClassifier(TextClassifier):
             isinstance(self.max_rules, Integral) and self.max_rules > 0
         ):
             raise InputError(f"max_rules must be a whole number above 0, not {self.max_rules!r}.")
-        first = next(batches, [])
+        first: Texts = next(batches, [])
         code = (detect_language(first) or UNKNOWN) if self.language == "auto" else self.language
         language = get_language(code)
         prior = self._prior(language.code)

@@ -37,13 +37,13 @@ def frequent_phrases(
         rises = np.zeros(_SATURATED + 1, np.int64)  # how many counters rose from each value
         for tokens in blocks():
             _count_hashes(tokens.words, tokens.flags, length, counters, rises)
-        crowded = np.count_nonzero(rises[: _SATURATED - 1] > 2 * limit)
+        crowded = int(np.count_nonzero(rises[: _SATURATED - 1] > 2 * limit))
         threshold = min(max(min_count, crowded + 1), _SATURATED)
         bits = int(2 * rises[threshold - 1] + 8).bit_length()
         while (table := _count_exactly(blocks(), length, counters, threshold, bits)) is None:
             bits += 1
         table = table[table[:, _COUNT] >= max(threshold, min_count)]
-        # Sorted in full, so that the order owes nothing to the hash, and common phrases sit together.
+        # Sorted in full, so the order owes nothing to the hash, and common phrases sit together.
         last_codes = table[:, 1].astype(np.int64) << 32 | table[:, 2]
         first_code = -table[:, _COUNT].astype(np.int64) << 32 | table[:, 0]
         return table[np.lexsort((last_codes, first_code))[:limit], :MAX_PHRASE]

@@ -51,7 +51,7 @@ class Weighting:
         """What each match's weights are multiplied by."""
         counts = np.diff(matches.offsets)
         scales = np.maximum(counts + self.smoothing, 1.0) ** -self.power
-        strengths = np.repeat(scales.astype(dtype), counts)
+        strengths: np.ndarray = np.repeat(scales.astype(dtype), counts)
         strengths[np.flatnonzero(matches.conceded)] *= self.concession
         return strengths
 
@@ -73,6 +73,7 @@ class RuleModel(ScoringModel):
         words = [*self.table.patterns.words, *self.gate.native, *self.gate.foreign]
         self.scanner = Scanner(self.language, words)
         self.matcher = Matcher(self.table.patterns, self.scanner.vocabulary)
+        self._known_names: dict[int, str] = {}
         self._votes = self.gate.votes(self.scanner.vocabulary)
         # A text that matches nothing is neutral, however rare that class was in training.
         blank, neutral = self.baseline.astype(np.float64), self.classes.neutral
@@ -123,7 +124,7 @@ class RuleModel(ScoringModel):
             )
             for rule, name, contribution, origin, note in zip(
                 rules.tolist(),
-                self.table.patterns.describe(rules),
+                self._names(rules),
                 contributions.tolist(),
                 self.table.origins[rules].tolist(),
                 self._notes(rules),
@@ -132,11 +133,17 @@ class RuleModel(ScoringModel):
         ]
         return self._baselines[int(len(rules) > 0)], evidence
 
+    def _names(self, rules: np.ndarray) -> list[str]:
+        known, wanted = self._known_names, rules.tolist()
+        if new := list({rule for rule in wanted if rule not in known}):
+            known.update(zip(new, self.table.patterns.describe(np.array(new)), strict=True))
+        return [known[rule] for rule in wanted]
+
     def _notes(self, rules: np.ndarray) -> list[str]:
         notes = [""] * len(rules)
         extended = np.flatnonzero(self.table.sources[rules] != NO_SOURCE)
         if len(extended):
-            sources = self.table.patterns.describe(self.table.sources[rules[extended]])
+            sources = self._names(self.table.sources[rules[extended]])
             for at, source in zip(extended.tolist(), sources, strict=True):
                 seen = "rarely" if self.table.counts[rules[at]].any() else "never"
                 notes[at] = f"{seen} seen in training; close to '{source}'"
@@ -157,12 +164,8 @@ class RuleModel(ScoringModel):
         top = np.full((len(scores), TOP_REASONS), -1, np.int64)
         _largest(np.abs(margins), matches.offsets, top)
         chosen = top[top >= 0]
-        distinct, places = np.unique(rules[chosen], return_inverse=True)
-        names = self.table.patterns.describe(distinct)
-        parts = [
-            f"{names[place]} ({margin:+.2f})"
-            for place, margin in zip(places.tolist(), margins[chosen].tolist(), strict=True)
-        ]
+        named = zip(self._names(rules[chosen]), margins[chosen].tolist(), strict=True)
+        parts = [f"{name} ({margin:+.2f})" for name, margin in named]
         ends = (top >= 0).sum(axis=1).cumsum().tolist()
         return ["; ".join(parts[a:b]) for a, b in pairwise([0, *ends])]
 

@@ -26,7 +26,7 @@ def lean_on(
 
     Both are zero if the labels do not follow the prior, as when they are topics.
     """
-    n_rows = np.count_nonzero(weights)
+    n_rows = max(int(np.count_nonzero(weights)), 1)
     shares = weights / max(weights.sum(), 1e-30)
     used = 1 if targets.shape[1] == 1 else 2
     inputs, outputs = scores[:, :used] - shares @ scores[:, :used], targets[y] - shares @ targets[y]
@@ -35,18 +35,18 @@ def lean_on(
     correlations = crossed[0] / spread
     agreement = np.abs(correlations).max()
     slopes = np.zeros((2, targets.shape[1]), np.float32)
-    chance = 2.5 / np.sqrt(max(n_rows, 1))
+    chance = 2.5 / np.sqrt(n_rows)
     if classes.poles and None not in classes.polarities:
         direction = np.sign(targets[classes.poles[1]] - targets[classes.poles[0]])
         if correlations @ direction < 0.7 - 2 * chance and agreement < _LEAST_CORRELATION:
             return slopes, 0.0
-        assumed = _ASSUMED_ROWS / max(n_rows, 1)
+        assumed = _ASSUMED_ROWS / n_rows
         products[0, 0] += assumed * _ASSUMED_SCORE**2
         crossed[0] += assumed * _ASSUMED_SCORE * direction
         agreement = (agreement + 0.7 * assumed) / (1 + assumed)
     elif agreement < max(_LEAST_CORRELATION, chance):
         return slopes, 0.0
     fade = HALF_WEIGHT_ROWS / (HALF_WEIGHT_ROWS + n_rows)
-    ridge = np.eye(used) * products[0, 0] / max(n_rows, 1)
+    ridge = np.eye(used) * products[0, 0] / n_rows
     slopes[:used] = GAIN * fade * np.linalg.solve(products + ridge, crossed)
     return slopes, float(fade * agreement**2)

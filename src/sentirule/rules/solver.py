@@ -76,7 +76,7 @@ class Fit:
 
     def __init__(self, problem: Problem, weights: np.ndarray) -> None:
         self.problem, self.weights = problem, weights
-        y, self.n_rows = problem.y, max(np.count_nonzero(weights), 1)
+        y, self.n_rows = problem.y, max(int(np.count_nonzero(weights)), 1)
         # Counts keep their size within a class, or smoothing would depend on the class's weight.
         means = np.bincount(y, weights) / np.maximum(np.bincount(y, weights > 0), 1)
         self.counts = problem.count(weights / np.where(means > 0, means, 1)[y])
