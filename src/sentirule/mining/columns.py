@@ -28,8 +28,8 @@ def encode_transactions(transactions: Any) -> tuple[Rows, pl.Series]:
     values, lengths = _flatten(transactions)
     if values.dtype in (pl.Null, pl.Categorical, pl.Enum):
         values = values.cast(pl.String)
-    if values.dtype.is_nested() or values.dtype == pl.Object:
-        raise InputError(f"Items must be strings or numbers, not {values.dtype}. {_SHAPE}")
+    if values.dtype.is_nested() or str(values.dtype) in ("Object", "Int128", "UInt128"):
+        raise InputError(f"Items must be strings or 64-bit integers, not {values.dtype}. {_SHAPE}")
     offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
     values = values.fill_nan(None) if values.dtype.is_float() else values
     if values.has_nulls():  # a missing item, as in a padded table, is no item

@@ -64,7 +64,7 @@ def load_paper_reviews(data: Folder, classes: int = 2) -> Dataset:
 def load_amazon_domain(data: Folder, domain: str) -> Dataset:
     """One domain of Blitzer et al., such as "automotive". Four or five stars are positive.
 
-    It reads blitzer/DOMAIN/all.review, or else the balanced subset of FDU-MTL, as
+    It reads blitzer/DOMAIN/all.review, or else the near-balanced subset of FDU-MTL, as
     amazon-domains/DOMAIN.train.csv and DOMAIN.test.csv with the columns text and label.
     """
     name = f"blitzer/{domain}/all.review"
@@ -76,7 +76,9 @@ def load_amazon_domain(data: Folder, domain: str) -> Dataset:
         texts, labels = (
             np.concatenate([p[c].to_numpy() for p in parts]) for c in ("text", "label")
         )
-        return Dataset(texts, labels.astype(str), "balanced subset; not comparable with the paper")
+        return Dataset(
+            texts, labels.astype(str), "a near-balanced subset; not comparable with the paper"
+        )
     path = locate(data, name, _BLITZER)
     # The file only looks like XML: nothing is escaped, and it is not valid UTF-8.
     reviews = path.read_text(encoding="latin-1").split("<review>")[1:]

@@ -57,7 +57,9 @@ def top_classifier(name: str, random_state: int = 0) -> Any:
         return GaussianNB()
     if name == "svm":
         folds = KFold(3, shuffle=True, random_state=random_state)
-        return GridSearchCV(LinearSVC(dual=False), {"C": np.logspace(-3, 5, 9)}, cv=folds)
+        return GridSearchCV(
+            LinearSVC(dual=False, max_iter=20_000), {"C": np.logspace(-3, 5, 9)}, cv=folds
+        )
     raise InputError(f'The classifier is "max", "nb" or "svm", not {name!r}.')
 
 
