@@ -30,3 +30,16 @@ def test_descent_reaches_the_minimum_that_a_general_solver_finds(seed):
         solver_kernels.descend(arrays, dense, rows, random.permutation(12), state)
     found = np.append(state[0][:, 0], state[1])
     assert loss(found) <= minimize(loss, np.zeros(7)).fun + 1e-3
+
+
+@given(st.integers(0, 10**6))
+def test_summed_vectors_equal_a_matrix_product_and_spare_other_columns(seed):
+    random = np.random.default_rng(seed)
+    sparse = (random.random((6, 8)) < 0.5) * random.random((6, 8), np.float32)
+    vectors, factors = random.random((4, 3), np.float32), random.random(8, np.float32)
+    rows, sums = random.integers(-1, 4, 8, np.int32), np.zeros((6, 4), np.float32)
+    matrix = csr_array(sparse)
+    arrays = matrix.data, matrix.indices, matrix.indptr
+    solver_kernels.sum_vectors(arrays, rows, factors, vectors, sums)
+    expected = (sparse * factors * (rows >= 0)) @ vectors[rows]
+    np.testing.assert_allclose(sums, np.pad(expected, ((0, 0), (0, 1))), atol=1e-5)

@@ -25,7 +25,7 @@ WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6)
 SLACK = 1.6  # the noise of a label, against a variance of 1 for a text's own rules
 RATIO_POWER = 1.5
 RATIO_SMOOTHING = 1.5
-VECTOR_ROWS, VECTOR_FADE = 100, 0.6  # past these rows, vectors give way to the rules themselves
+VECTOR_ROWS, VECTOR_FADE = 100, 0.8  # past these rows, vectors give way to the rules themselves
 BIAS_VARIANCE = 0.1
 COMMON_WORD = 0.05  # a word in this share of the texts has its vector halved
 PRIOR_ROWS = 2500  # labels that a prior is worth, if it fits them perfectly

@@ -45,7 +45,7 @@ def sum_vectors(
             row = rows[rules[at]]
             if row >= 0:
                 factor = strengths[at] * factors[rules[at]]
-                for column in range(sums.shape[1]):
+                for column in range(vectors.shape[1]):
                     sums[text, column] += factor * vectors[row, column]
 
 
