@@ -8,7 +8,9 @@ import pytest
 import sentirule
 from sentirule import InputError, KernelClassifier
 from sentirule.kernel import fitting
+from sentirule.kernel.documents import encode_documents
 from sentirule.kernel.model import KernelModel
+from sentirule.text.scanner import Scanner
 
 ORDER = ["negative", "neutral", "positive"]
 OPINIONS = [
@@ -93,3 +95,15 @@ def test_the_file_names_its_encoder(tiny_encoder, tmp_path):
     loaded = sentirule.load(tmp_path / "m")
     assert loaded.encoder.name == str(tiny_encoder)
     np.testing.assert_allclose(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS), atol=1e-5)
+
+
+def test_each_sentence_is_encoded_with_its_punctuation():
+    class Recorder:
+        def encode(self, texts):
+            self.texts = texts
+            return np.eye(len(texts), dtype=np.float32)
+
+    encoder = Recorder()
+    vectors = encode_documents(encoder, Scanner("en"), ['"Fine soup." Slow, though.', "", "Ok"])
+    assert encoder.texts == ['"Fine soup."', "Slow, though.", "Ok"]
+    np.testing.assert_allclose(vectors**2, [[0.5, 0.5, 0], [0, 0, 0], [0, 0, 1]], atol=1e-6)

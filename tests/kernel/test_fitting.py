@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from sentirule.errors import InputError
 from sentirule.io.model_file import read_model, write_model
-from sentirule.kernel import fitting, weights
+from sentirule.kernel import fitting, iterative, weights
 from sentirule.kernel.fitting import fit_kernel
 from sentirule.kernel.weights import Features, KernelWeights
 
@@ -45,6 +45,7 @@ def test_either_form_matches_ridge_and_refits_without_each_group(rows, columns, 
 
 def test_conjugate_gradients_match_ridge_and_hold_out_whole_groups(monkeypatch):
     monkeypatch.setattr(fitting, "MAX_DUAL_ROWS", 10)
+    monkeypatch.setattr(iterative, "_PIECE_ENTRIES", 10_000)
     features, targets, row_weights, groups = sample(300, 400)
     fit = fit_kernel(features, targets, weights=row_weights, groups=groups, n_components=40)
     matrix = design(features, fit.model)

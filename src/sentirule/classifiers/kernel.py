@@ -9,7 +9,7 @@ import numpy as np
 
 from sentirule.classifiers.base import TextClassifier, row_weights, training_rows
 from sentirule.errors import InputError
-from sentirule.kernel.documents import DocumentFeatures
+from sentirule.kernel.documents import DocumentFeatures, encode_documents
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.fitting import class_targets, fit_kernel
 from sentirule.kernel.fourier import as_seed
@@ -17,7 +17,7 @@ from sentirule.kernel.model import KernelModel, make_scorer
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
 from sentirule.scoring.calibration import calibrate
-from sentirule.text.buffers import Texts, as_strings
+from sentirule.text.buffers import Texts
 from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, foreign_rows
 from sentirule.text.language import get_language
 from sentirule.text.tokens import Tokens
@@ -73,7 +73,7 @@ class KernelClassifier(TextClassifier):
             gate = LanguageGate([], [])
 
         encoder = SentenceEncoder(self.encoder) if self.encoder else None
-        encoded = encoder.encode(as_strings(texts)) if encoder else None
+        encoded = encode_documents(encoder, scorer.scanner, texts) if encoder else None
         columns = DocumentFeatures.learn(tokens, scorer, shipped_space(language.code), encoded)
         features = columns.transform(tokens, scorer.total(tokens)[1].values, encoded)
         fit = fit_kernel(
@@ -82,6 +82,7 @@ class KernelClassifier(TextClassifier):
             groups=_repeats(tokens) if groups is None else groups,
             weights=weights,
             n_components=_COMPONENTS,
+            validation_rows=3000,
             seed=as_seed(self.random_state),
         )
         rows = fit.held_out_rows

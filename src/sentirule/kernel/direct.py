@@ -37,7 +37,7 @@ class Problem:
         duals = duals.astype(np.float32)
         columns = np.hstack([duals - share * duals.sum(axis=0), share])
         folded = np.vstack([block.T @ columns for block in blocks if block is not None])
-        coef = np.ascontiguousarray(folded[:, :-1])
+        coef = np.ascontiguousarray(folded[:, :-1], np.float32)
         intercept = share[:, 0] @ self.targets - folded[:, -1] @ coef
         return KernelWeights(fourier, self.features.widths, coef, intercept.astype(np.float32))
 
@@ -183,7 +183,7 @@ class Dual:
 
 def sparse_products(matrix: Matrix) -> np.ndarray:
     """matrix·matrixᵀ. Common columns would dominate a sparse product, so BLAS takes those."""
-    rows = matrix.shape[0]
+    rows, matrix = matrix.shape[0], matrix.astype(np.float32, copy=False)
     is_common = np.bincount(matrix.indices, minlength=matrix.shape[1]) > max(8, rows // 25)
     rare, common = (
         matrix[:, np.flatnonzero(~is_common)],

@@ -5,18 +5,22 @@ encoder's vector as dense ones. A summary of the word lists' scores passes throu
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from sentirule.io.model_file import Parts, require
+from sentirule.kernel.encoder import SentenceEncoder, unit_rows
 from sentirule.kernel.weights import Features
 from sentirule.lexicon.scorer import Scorer
 from sentirule.rules.counting import MAX_PHRASE, frequent_phrases
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import Patterns, token_codes
-from sentirule.text.flags import CONCEDED, NEGATED
+from sentirule.text.buffers import Column, as_strings, split
+from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
+from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.vectors.space import WordVectors
@@ -24,6 +28,7 @@ from sentirule.vectors.space import WordVectors
 SUMMARY_COLUMNS = 6
 _BEGINNINGS = (4, 6)  # letters; they stand in for a stemmer in any language
 _MOST_COLUMNS = 250_000  # of each kind
+_ENCODED_CHARACTERS = 1 << 22  # at once, which bounds the sentence vectors in memory
 # Each block's variance. The random features' is about 0.3, and moves with γ.
 _TERM_SHARE, _BEGINNING_SHARE, _SPACE_SHARE, _ENCODER_SHARE = 0.5, 0.5, 0.25, 0.7
 
@@ -44,11 +49,21 @@ def _weighted(matrix: Any, column_weights: np.ndarray) -> Any:
     return matrix
 
 
-def _beginnings(tokens: Tokens, known: Vocabulary, learn: bool = False) -> Any:
-    """Texts by word beginnings. Column 0 is for unknown ones."""
+def _beginning_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """The words that occur, and a hash of each of their beginnings."""
     present = np.flatnonzero(np.bincount(tokens.words, minlength=1))
-    starts = [word[:size] for word in tokens.vocabulary.spell(present) for size in _BEGINNINGS]
-    columns = known.add(starts) if learn else known.ids(starts)
+    longest = max(_BEGINNINGS)
+    letters = np.array(tokens.vocabulary.spell(present), f"U{longest}").view(np.uint32)
+    factors = np.cumprod(np.full(longest, 0x9E3779B97F4A7C15, np.uint64))
+    keys = np.cumsum(letters.reshape(-1, longest) * factors, axis=1)
+    return present, keys[:, np.array(_BEGINNINGS) - 1].ravel()
+
+
+def _beginnings(tokens: Tokens, known: np.ndarray) -> Any:
+    """Texts by the sorted `known` hashes, the first of which stands for any unknown one."""
+    present, keys = _beginning_keys(tokens)
+    columns = np.searchsorted(known, keys, side="right").astype(np.int32) - 1
+    columns *= known[columns] == keys
     entries = np.repeat(present, len(_BEGINNINGS)).astype(np.int32), columns
     shape = len(tokens.vocabulary), len(known)
     of_words = csr_array((np.ones(len(columns), np.float32), entries), shape)
@@ -70,11 +85,32 @@ def _summary(tokens: Tokens, values: np.ndarray) -> np.ndarray:
     return np.column_stack([*balances, *densities, np.log1p(lengths)])
 
 
-def _keep_common(matrix: Any, least: int) -> tuple[np.ndarray, np.ndarray]:
-    """The columns in `least` rows or more, and their inverse document frequencies."""
+def encode_documents(encoder: SentenceEncoder, scanner: Scanner, texts: Column) -> np.ndarray:
+    """The mean direction of each text's sentences, which beats encoding whole paragraphs."""
+    parts = []
+    for piece in split(texts, _ENCODED_CHARACTERS):
+        strings = as_strings(piece)
+        sentences, rows = scanner.scan_known(piece, spans=True).split_at(SENTENCE_START)
+        offsets = np.searchsorted(rows, np.arange(len(strings) + 1))
+        starts = sentences.starts[sentences.offsets[:-1]].tolist()
+        vectors = encoder.encode(
+            [
+                text[start:stop].strip()
+                for text, (first, end) in zip(strings, pairwise(offsets), strict=True)
+                if first < end
+                for start, stop in pairwise([0, *starts[first + 1 : end], len(text)])
+            ]
+        )
+        members = np.ones(len(rows), np.float32), np.arange(len(rows)), offsets
+        parts.append(unit_rows(csr_array(members, (len(strings), len(rows))) @ vectors))
+    return np.concatenate(parts)
+
+
+def _keep_common(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The columns in two rows or more, and their inverse document frequencies."""
     counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
     kept = np.sort(np.argsort(-counts, kind="stable")[: MAX_PHRASE * _MOST_COLUMNS])
-    kept = kept[counts[kept] >= least]
+    kept = kept[counts[kept] >= 2]
     return kept, (np.log((1 + matrix.shape[0]) / (1 + counts[kept])) + 1).astype(np.float32)
 
 
@@ -89,7 +125,7 @@ class DocumentFeatures:
 
     terms: Patterns
     term_weights: np.ndarray
-    beginnings: list[str]
+    beginnings: np.ndarray
     beginning_weights: np.ndarray
     space_words: list[str]
     vectors: np.ndarray
@@ -99,7 +135,7 @@ class DocumentFeatures:
     def __post_init__(self) -> None:
         self._words = Vocabulary(self.terms.words)
         self._matcher = Matcher(self.terms, self._words)
-        self._beginnings, self._space = Vocabulary(self.beginnings), Vocabulary(self.space_words)
+        self._space = Vocabulary(self.space_words)
 
     @classmethod
     def learn(
@@ -111,14 +147,14 @@ class DocumentFeatures:
         codes = np.vstack([np.pad(words[:, None], ((0, 0), (0, MAX_PHRASE - 1))), phrases])
         terms = Patterns.of_phrases(tokens.vocabulary.words, codes)
         matches = Matcher(terms, tokens.vocabulary).match(tokens)
-        kept_terms, term_weights = _keep_common(matches.to_sparse(len(terms)), 2)
-        beginnings = Vocabulary()
-        kept, beginning_weights = _keep_common(_beginnings(tokens, beginnings, learn=True), 2)
+        kept_terms, term_weights = _keep_common(matches.to_sparse(len(terms)))
+        beginnings = np.union1d(np.uint64(0), _beginning_keys(tokens)[1])
+        kept, beginning_weights = _keep_common(_beginnings(tokens, beginnings))
         spreads = _summary(tokens, scorer.total(tokens)[1].values).std(axis=0)
         learned = cls(
             terms.take(kept_terms).compact(),
             term_weights,
-            ["", *beginnings.spell(kept)],
+            np.append(np.uint64(0), beginnings[kept]),
             np.append(np.float32(0), beginning_weights),
             ["", *(space.words if space else ())],
             np.pad(space.vectors, ((1, 0), (0, 0))) if space else np.zeros((1, 0), np.float32),
@@ -144,7 +180,7 @@ class DocumentFeatures:
         """`values` holds each token's value by the word lists."""
         matches = self._matcher.match(tokens.in_vocabulary(self._words))
         terms = _weighted(matches.to_sparse(len(self.terms)), self.term_weights)
-        beginnings = _weighted(_beginnings(tokens, self._beginnings), self.beginning_weights)
+        beginnings = _weighted(_beginnings(tokens, self.beginnings), self.beginning_weights)
         terms.data *= _TERM_SHARE**0.5
         beginnings.data *= _BEGINNING_SHARE**0.5
         dense = self._word_vectors(tokens)
@@ -162,19 +198,19 @@ class DocumentFeatures:
         return replace(self, vectors=self.vectors @ directions)
 
     def to_parts(self) -> Parts:
-        names = ("term_weights", "beginning_weights", "vectors", "summary_gains")
+        names = ("term_weights", "beginnings", "beginning_weights", "vectors", "summary_gains")
         parts = Parts({"encoder_gain": self.encoder_gain}, {n: getattr(self, n) for n in names})
         parts.add_child("terms", self.terms.to_parts())
-        parts.add_strings("beginnings", self.beginnings)
         parts.add_strings("space_words", self.space_words)
         return parts
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
         terms, gain = Patterns.from_parts(parts.child("terms")), parts.settings["encoder_gain"]
-        beginnings, space_words = parts.strings("beginnings"), parts.strings("space_words")
-        require(beginnings[0] == space_words[0] == "" and 0 <= gain < 1e6, "bad features")
-        require(all(len(set(w)) == len(w) for w in (beginnings, space_words)), "a word repeats")
+        beginnings = parts.array("beginnings", np.uint64, None)
+        space_words = parts.strings("space_words")
+        require(beginnings[0] == 0 and space_words[0] == "" and 0 <= gain < 1e6, "bad features")
+        require(len(set(space_words)) == len(space_words), "a word repeats")
         return cls(
             terms,
             parts.array("term_weights", np.float32, len(terms)),

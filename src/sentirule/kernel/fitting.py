@@ -47,9 +47,14 @@ def make_problem(features: Features, targets: Any, weights: Any, groups: Any) ->
     rows = len(features)
     if not rows:
         raise InputError("There are no rows to fit.")
-    targets = np.asarray(targets, np.float32)
+    targets = np.asarray(targets)
+    targets = targets if targets.dtype == np.int8 else targets.astype(np.float32, copy=False)
     weights = np.broadcast_to(1.0, rows) if weights is None else np.asarray(weights, float)
-    groups = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+    groups = (
+        np.arange(rows, dtype=np.int32)
+        if groups is None
+        else np.unique(groups, return_inverse=True)[1]
+    )
     if len(targets) != rows or weights.shape != (rows,) or groups.shape != (rows,):
         raise InputError(f"Targets, weights and groups need one entry for each of the {rows} rows.")
     if not (weights.min() >= 0 and 0 < weights.max() < math.inf):
@@ -72,7 +77,7 @@ def best_penalty(
     part: Problem, penalties: np.ndarray, path: Iterable[np.ndarray], patience: float = math.inf
 ) -> tuple[float, float, np.ndarray]:
     """The least squared error along a path of held-out scores, with its λ and its scores."""
-    best, worse = (math.inf, float(penalties[0]), np.zeros_like(part.targets)), 0
+    best, worse = (math.inf, float(penalties[0]), np.zeros(part.targets.shape)), 0
     for penalty, scores in zip(penalties, path, strict=True):
         error = float(part.weights @ np.square(scores - part.targets).sum(axis=1))
         best, worse = ((error, float(penalty), scores), 0) if error < best[0] else (best, worse + 1)
@@ -128,7 +133,7 @@ def _fit_iteratively(
     solver = Iterative(problem, fourier)
     penalties = penalty_grid(problem, solver.scale, penalty)
     folds = _shuffled_groups(problem.groups, seed) % _FOLDS
-    scores, done = np.zeros_like(problem.targets), np.zeros(len(folds), bool)
+    scores, done = np.zeros(problem.targets.shape), np.zeros(len(folds), bool)
     for fold in np.unique(folds):
         if done.sum() >= wanted:
             break
@@ -171,7 +176,7 @@ def fit_kernel(
             fourier = _choose_gamma(problem, fourier, penalty)
 
     width = (n_components if mapped else 0) + dense + sparse
-    held_rows, scores = np.zeros(0, int), problem.targets[:0]
+    held_rows, scores = np.zeros(0, int), np.zeros((0, problem.targets.shape[1]))
     if width <= min(rows, MAX_PRIMAL_WIDTH) and sparse <= _MAX_PRIMAL_SPARSE:
         primal = Primal(fourier, features.widths, problem.targets.shape[1])
         primal.add(features, problem.targets, problem.weights)

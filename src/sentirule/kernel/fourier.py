@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sentirule.kernel.projection import FourierMap, typical_gamma
 
-MATRIX_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float32}
+MATRIX_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": "numeric"}
 
 
 def as_seed(random_state: Any) -> int:

@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from sentirule.kernel.direct import Problem
 from sentirule.kernel.projection import FourierMap
 from sentirule.kernel.weights import KernelWeights
+from sentirule.threads import map_threads
 
 _MAX_STEPS = 2000
+_MOST_PIECES, _PIECE_ENTRIES = 8, 1 << 21
 _TINY = 1e-30
 
 
@@ -19,8 +22,17 @@ class Iterative:
     def __init__(self, problem: Problem, fourier: FourierMap | None) -> None:
         self._problem, self._fourier = problem, fourier
         self._expanded = problem.features.expand(fourier)
-        self._blocks = [b for b in (self._expanded, problem.features.sparse) if b is not None]
-        sample = [block[:: max(1, block.shape[0] // 2000)] for block in self._blocks]
+        sparse, self._pieces = problem.features.sparse, []
+        if sparse is not None:
+            count = min(_MOST_PIECES, 1 + sparse.nnz // _PIECE_ENTRIES)
+            edges = np.linspace(0, sparse.shape[0], count + 1).astype(int)
+            self._pieces = [
+                (slice(a, b), sparse[a:b].astype(np.float32, copy=False))
+                for a, b in pairwise(edges)
+            ]
+        blocks = [block for block in (self._expanded, sparse) if block is not None]
+        sample = [block[:: max(1, block.shape[0] // 2000)] for block in blocks]
+        sample = [block.astype(np.float32) for block in sample]
         squares = sum(
             float(((b if isinstance(b, np.ndarray) else b.data) ** 2).sum()) for b in sample
         )
@@ -28,8 +40,14 @@ class Iterative:
         self.scale = squares / sample[0].shape[0] - means
 
     def _products(self, duals: np.ndarray) -> np.ndarray:
+        """X·Xᵀ·duals. The pieces are the same for any number of threads, and so is the result."""
         duals = duals.astype(np.float32)
-        return np.sum([block @ (block.T @ duals) for block in self._blocks], axis=0, dtype=float)
+        shares = map_threads(lambda piece: piece[1].T @ duals[piece[0]], self._pieces)
+        coef = sum(shares[1:], shares[0]) if shares else None
+        products = (self._expanded @ (self._expanded.T @ duals)).astype(float)
+        if shares:
+            products += np.concatenate(map_threads(lambda piece: piece[1] @ coef, self._pieces))
+        return products
 
     def _path(
         self, weights: np.ndarray, penalties: np.ndarray, tolerance: float
@@ -76,7 +94,7 @@ class Iterative:
             last_step, last_turn = step, turn
 
     def solve(self, penalty: float) -> KernelWeights:
-        duals = next(self._path(self._problem.weights, np.array([penalty]), 1e-3))
+        duals = next(self._path(self._problem.weights, np.array([penalty]), 3e-3))
         return self._problem.kernel_weights(self._fourier, self._expanded, duals)
 
     def held_out(self, rows: np.ndarray, penalties: np.ndarray) -> Iterator[np.ndarray]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.io.model_file import Parts, require
-from sentirule.kernel.documents import SUMMARY_COLUMNS, DocumentFeatures
+from sentirule.kernel.documents import SUMMARY_COLUMNS, DocumentFeatures, encode_documents
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.kernels import MATCHES, MIXED
@@ -16,7 +16,7 @@ from sentirule.lexicon.word_lists import WordLists
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
-from sentirule.text.buffers import Column, Texts, as_column, as_strings
+from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
 
@@ -54,10 +54,11 @@ class KernelModel(ScoringModel):
         return self.judge_piece(as_column(texts)) if self.encoder else super().judge(texts)
 
     def judge_piece(self, piece: Column) -> Verdicts:
-        tokens = self._scorer.scanner.scan(piece)
-        known = tokens.in_vocabulary(self._scorer.scanner.vocabulary)
+        scanner = self._scorer.scanner
+        tokens = scanner.scan(piece)
+        known = tokens.in_vocabulary(scanner.vocabulary)
         totals, found = self._scorer.total(known)
-        encoded = self.encoder.encode(as_strings(piece)) if self.encoder else None
+        encoded = encode_documents(self.encoder, scanner, piece) if self.encoder else None
         features = self.features.transform(tokens, found.values, encoded)
         scores = self.calibration.apply(self.weights.decision(features))
 

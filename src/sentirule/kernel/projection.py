@@ -16,7 +16,7 @@ from sentirule.compiled import kernel
 from sentirule.errors import InputError
 from sentirule.threads import map_threads
 
-Matrix = Any  # a float32 array, or a float32 SciPy CSR matrix
+Matrix = Any  # an array, or a SciPy CSR matrix
 
 KERNELS = ("rbf", "laplacian")
 MAX_COMPONENTS = 1 << 16
@@ -99,8 +99,11 @@ class FourierMap:
         starts = rows.indptr[start : stop + 1].astype(np.int64)
         entries = slice(starts[0], starts[-1])
         angles = np.zeros((len(starts) - 1, self._frequencies), np.float32)
-        windows = self._windows(rows.indices[entries])
-        _project_rows(starts - starts[0], rows.data[entries].copy(), windows, self._pool, angles)
+        values, windows = (
+            rows.data[entries].astype(np.float32),
+            self._windows(rows.indices[entries]),
+        )
+        _project_rows(starts - starts[0], values, windows, self._pool, angles)
         return angles
 
     def transform(self, rows: Matrix, out: np.ndarray | None = None) -> np.ndarray:
@@ -109,7 +112,7 @@ class FourierMap:
         cosines, pairs = self._frequencies, self.n_components // 2
         is_dense = isinstance(rows, np.ndarray)
         if is_dense:
-            np.matmul(rows, self._matrix, out=mapped[:, :cosines])
+            np.matmul(rows.astype(np.float32, copy=False), self._matrix, out=mapped[:, :cosines])
 
         def finish(start: int) -> None:
             stop = start + _CACHED_ROWS

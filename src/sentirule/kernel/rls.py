@@ -82,9 +82,13 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
         if self.ordered is not None and self.alpha is not None:
             raise InputError("Ordered labels get their cut points by validation. Use alpha=None.")
         classes, indexes = Classes.encode(y, self.ordered)
+        # Labels are all that a large fit holds for each row, so they take a byte where they can.
+        indexes = indexes.astype(np.min_scalar_type(len(classes)))
+        targets = class_targets(indexes, len(classes), classes.order)
+        targets = targets if classes.order else targets.astype(np.int8)
         fit = fit_kernel(
             self._features(X),
-            class_targets(indexes, len(classes), classes.order),
+            targets,
             groups=groups,
             weights=sample_weight,
             penalty=self.alpha,

@@ -13,10 +13,9 @@ from sentirule.kernel.projection import FourierMap, Matrix
 _BLOCK_VALUES = 1 << 23  # 32 MB of float32
 
 
-def _as_float32(matrix: Any) -> Matrix:
-    if hasattr(matrix, "tocsr"):
-        return matrix.tocsr().astype(np.float32, copy=False)
-    return np.asarray(matrix, np.float32)
+def _as_matrix(matrix: Any) -> Matrix:
+    """The type of its numbers is kept: blocks are narrowed as they are used, not all at once."""
+    return matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
 
 
 class Features:
@@ -29,7 +28,7 @@ class Features:
 
     def __init__(self, mapped: Any = None, dense: Any = None, sparse: Any = None) -> None:
         self._blocks: list[Matrix] = [
-            None if block is None else _as_float32(block) for block in (mapped, dense, sparse)
+            None if block is None else _as_matrix(block) for block in (mapped, dense, sparse)
         ]
         self.mapped, self.dense, self.sparse = self._blocks
         heights = {block.shape[0] for block in self._blocks if block is not None}
