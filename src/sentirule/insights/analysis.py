@@ -16,15 +16,14 @@ from sentirule.insights.costs import MIN_GROUP, pool_small, within
 from sentirule.insights.discovery import LIMITS, Search, least_reviews
 from sentirule.insights.mentions import find_mentions
 from sentirule.insights.nouns import Sample, aspect_topics, find_nouns
-from sentirule.insights.screening import find_contradictions, polar_by_stars, screen
+from sentirule.insights.screening import as_frame, find_contradictions, polar_by_stars, screen
 from sentirule.insights.summary import breakdown, mention_matrix, topic_table, unsupported
 from sentirule.insights.terms import spell_terms
 from sentirule.insights.topics import ASPECT, PROBLEM, Topic, read_topics
 from sentirule.insights.trends import find_trends, to_periods
 from sentirule.insights.wording import Reader, wording_for
-from sentirule.io.ledger import Ledger
 from sentirule.scoring.model import ScoringModel
-from sentirule.text.buffers import as_column, as_strings
+from sentirule.text.buffers import as_column
 
 Location = str | os.PathLike[str]
 
@@ -96,7 +95,7 @@ def analyze(
         seed: Chooses the folds, and the sample of a large file in which topics are looked for.
     """
     given, stated_language = ([], None) if topics is None else read_topics(topics)
-    frame, ledger = _as_frame(reviews)
+    frame, ledger = as_frame(reviews)
     language = language_for(frame["text"], language)
     if stated_language not in (None, language):
         raise InputError(
@@ -161,40 +160,6 @@ def analyze(
     )
 
 
-def _as_frame(reviews: Any) -> tuple[pl.DataFrame, Ledger]:
-    """The columns that the analysis uses, with nulls for those that the input lacks."""
-    from sentirule.io.reviews import ReviewSource, to_frame
-
-    if isinstance(reviews, str | os.PathLike):
-        reviews = ReviewSource(reviews, want=("rating", "date", "group"), whole=True)
-    if isinstance(reviews, ReviewSource):
-        frame, ledger = to_frame(reviews), reviews.ledger
-    else:
-        names = getattr(reviews, "column_names", None) or getattr(reviews, "columns", None)
-        frame = (
-            pl.DataFrame({"text": as_strings(reviews)}) if names is None else pl.DataFrame(reviews)
-        )
-        ledger = Ledger(len(frame))
-    if "text" not in frame.columns or frame.is_empty():
-        raise InputError(
-            "There are no texts. Give a table with the column `text`, and optionally `stars`, "
-            "`date` and `group`, as `read_reviews` does."
-        )
-    types = {"text": pl.String, "stars": pl.Float64, "date": pl.Date, "group": pl.String}
-    try:
-        frame = frame.select(
-            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
-            for name, kind in types.items()
-        ).with_columns(pl.col("text").fill_null(""), pl.col("stars").fill_nan(None))
-    except pl.exceptions.PolarsError:
-        raise InputError(
-            "`stars` must hold numbers and `date` dates. `read_reviews` converts a file's."
-        ) from None
-    if not frame["stars"].is_between(1, 5).all():
-        raise InputError("`stars` must run from 1 to 5. `read_reviews` converts other scales.")
-    return frame, ledger
-
-
 def _open(model: Any, for_aspects: bool) -> Any:
     opened = (
         load(model) if isinstance(model, str | os.PathLike) else getattr(model, "model_", model)
@@ -228,7 +193,7 @@ def _discover(
     found = []
     for kind in LIMITS:
         known = [topic for topic in given if topic.kind == kind]
-        found += Search(sample, view, classes, signal[rows], kind).run(phrases, known, rated)
+        found += Search(sample, view, classes, signal[rows], kind).run(phrases, known)
     terms = [t for topic in given if topic.kind == ASPECT for t in topic.terms + topic.judged_terms]
     taken = set(spell_terms(reader, terms, as_nouns=True))
     spelled = spell_terms(reader, nouns.terms, as_nouns=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from sentirule.text.tokens import readable
 
 LIMITS = {PROBLEM: 25, PRAISE: 12}
 _LEAST_LEAN = 0.15  # in standard deviations of the rating
-_EVIDENT_Z, _FIRM_Z = 1.0, 4.0
+_CONTRARY_Z, _EVIDENT_Z, _FIRM_Z = -2.5, 0.5, 4.0  # in standard errors
 _STORY_SHARE = 0.4
 _MOST_MINED = 100
 _CLOSE = 0.7
@@ -46,12 +47,12 @@ class Search:
         self.taken = np.zeros(len(view.places), np.bool_)
         self.found: list[tuple[Topic, Rule]] = []
 
-    def run(self, phrases: np.ndarray, known: list[Topic], rated: bool) -> list[Topic]:
+    def run(self, phrases: np.ndarray, known: list[Topic]) -> list[Topic]:
         """New topics, weightiest first. None covers the same words as one in `known`."""
         terms = [t for topic in known for t in topic.terms + topic.judged_terms]
         spelled = list(dict.fromkeys(filter(None, spell_terms(self.reader, terms))))
         self._claim(find_terms(self.view, spelled))
-        self._add_listed(rated)
+        self._add_listed()
         self._discount_found()
         self._add_mined(candidates.shaped_candidates(self.sample, self.classes, phrases, self.kind))
         self.found.sort(key=lambda pair: -max(pair[1].lean, _LEAST_LEAN) * len(pair[1].rows))
@@ -60,6 +61,10 @@ class Search:
     def _rule(self, hits: Hits) -> Rule:
         rows = np.unique(self.sample.rows(self.view.places[hits.firsts]))
         return Rule(rows, float(self.signal[rows].mean()) if len(rows) else 0.0)
+
+    def _least_z(self, sizes: Any) -> Any:
+        """For what is plainly an opinion. A common one is worth following even if it costs nothing."""
+        return np.where(sizes >= 4 * self.min_reviews, _CONTRARY_Z, _EVIDENT_Z)
 
     def _find(self, spelled: list[tuple[int, ...]]) -> Hits:
         return self._unclaimed(find_opinions(self.reader, self.view, spelled))
@@ -71,7 +76,7 @@ class Search:
         middles = np.minimum(hits.firsts + 1, hits.lasts)
         self.taken[np.concatenate([hits.firsts, middles, hits.lasts])] = True
 
-    def _add_listed(self, rated: bool) -> None:
+    def _add_listed(self) -> None:
         """The data file's groups of phrases, as far as the reviews bear them out."""
         data = self.reader.wording.data
         groups = {name: entries(listed) for name, listed in data[self.kind].items()}
@@ -90,21 +95,27 @@ class Search:
         distinct: dict[tuple[int, ...], tuple[str, str]] = {}
         for spelled, entry in zip(codes, listed, strict=True):
             distinct.setdefault(spelled, entry)
-        hits, listed = self._find(list(distinct)).longest(), list(distinct.values())
+        everywhere = find_opinions(self.reader, self.view, list(distinct))
+        hits, listed = self._unclaimed(everywhere), list(distinct.values())
+        # A term that mostly falls on a known topic's words would take mentions away from it.
+        free, total = (np.bincount(h.terms, minlength=len(listed)) for h in (hits, everywhere))
+        numbers, hits = np.flatnonzero(2 * free >= total).tolist(), hits.longest()
         for name in groups:
             kept, counts = [], Counter[int]()
-            for number in (n for n, (group, _) in enumerate(listed) if group == name):
+            for number in (n for n in numbers if listed[n][0] == name):
                 rule = self._rule(hits.take(hits.terms == number))
                 counts[number] = size = len(rule.rows)
                 if name in doubted:
                     fits = " " in listed[number][1] and rule.z >= _FIRM_Z and rule.lean >= 0.4
-                else:
+                elif listed[number][1].startswith(DOUBTFUL):
                     fits = size < 5 or rule.lean + size**-0.5 >= _LEAST_LEAN
+                else:
+                    fits = rule.z > _CONTRARY_Z
                 if fits:
                     kept.append(number)
             own = hits.take(np.isin(hits.terms, kept))
             rule = self._rule(own)
-            if len(rule.rows) >= self.min_reviews and rule.z >= (0.5 if rated else -1):
+            if len(rule.rows) >= self.min_reviews and rule.z >= self._least_z(len(rule.rows)):
                 kept.sort(key=lambda number: -counts[number])
                 self._add_by_part(name, {number: listed[number][1] for number in kept}, own)
                 self._claim(own)
@@ -176,8 +187,11 @@ class Search:
         z, frequent = sums / np.sqrt(np.maximum(sizes, 1)), sizes >= self.min_reviews
         # About the largest z that chance alone gives so many candidates.
         by_chance = np.sqrt(2 * np.log(frequent.sum() + 20))
-        least_z = np.where([candidate.evident for candidate in shaped], _EVIDENT_Z, by_chance)
-        passed = np.flatnonzero(frequent & (z >= least_z) & (sums > _LEAST_LEAN * sizes))
+        least_z = np.where(
+            [candidate.evident for candidate in shaped], self._least_z(sizes), by_chance
+        )
+        leaning = (sums > _LEAST_LEAN * sizes) | (least_z < 0)
+        passed = np.flatnonzero(frequent & (z >= least_z) & leaning)
         passed = passed[np.argsort(-z[passed], kind="stable")][:_MOST_MINED].tolist()
         for family in self._join_variants(shaped, passed):
             own = self._unclaimed(hits.take(np.isin(numbers, family)))
@@ -219,8 +233,8 @@ class Search:
 
     def _is_echo(self, rule: Rule) -> bool:
         """Whether nearly all of a rule's reviews hold one topic that is already found."""
-        shared = (np.isin(rule.rows, other.rows).mean() for _, other in self.found)
-        return max(shared, default=0) > 0.7
+        own = np.bincount(rule.rows, minlength=len(self.signal))
+        return any(own[other.rows].sum() > 0.7 * len(rule.rows) for _, other in self.found)
 
     def _term(self, hits: Hits, codes: tuple[int, ...]) -> str:
         """A phrase as people wrote it, if that reads back the same, as "n't work" does not."""

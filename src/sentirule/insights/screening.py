@@ -1,5 +1,6 @@
 """Which rows the report rests on, how each one reads, and which contradict their stars."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,52 @@ import polars as pl
 from sentirule.errors import InputError
 from sentirule.insights.mentions import POLARITIES, sides
 from sentirule.io.ledger import Ledger
+from sentirule.io.reviews import ReviewSource, to_frame
 from sentirule.scoring.model import EMPTY, OTHER_LANGUAGE, softmax
+from sentirule.text.buffers import as_strings
 
 LOW_STARS, HIGH_STARS = 2.5, 3.5
 _DISTINCTIVE = 40  # characters; two people may well both write "Great product"
 _LEAST_OF_A_SIDE = 20
 _TRAINING_CHARACTERS = 2_000_000
 _SURE = 0.9
+_TYPES = {"text": pl.String, "stars": pl.Float64, "date": pl.Date, "group": pl.String}
+
+
+def as_frame(reviews: Any) -> tuple[pl.DataFrame, Ledger]:
+    """The columns that the analysis uses, with nulls for those that the input lacks."""
+    if isinstance(reviews, str | os.PathLike):
+        reviews = ReviewSource(reviews, want=("rating", "date", "group"), whole=True)
+    if isinstance(reviews, ReviewSource):
+        frame, ledger = to_frame(reviews), reviews.ledger
+    else:
+        is_table = hasattr(reviews, "columns") or isinstance(reviews, dict)
+        frame = pl.DataFrame(reviews if is_table else {"text": as_strings(reviews)})
+        ledger = Ledger(len(frame))
+    if "text" not in frame.columns or frame.is_empty():
+        raise InputError(
+            "There are no texts. Give a table with the column `text`, and optionally `stars`, "
+            "`date` and `group`, as `read_reviews` does."
+        )
+    if "stars" not in frame.columns:
+        frame = frame.rename({"rating": "stars"}, strict=False)
+    try:
+        if frame.schema.get("date") == pl.String:
+            frame = frame.with_columns(pl.col("date").str.head(10).str.to_date("%Y-%m-%d"))
+        frame = frame.with_columns(
+            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
+            for name, kind in _TYPES.items()
+        )
+    except pl.exceptions.PolarsError:
+        raise InputError(
+            "`stars` must hold numbers and `date` dates. `read_reviews` converts a file's."
+        ) from None
+    frame = frame.select(
+        pl.col("text").fill_null(""), pl.col("stars").fill_nan(None), "date", "group"
+    )
+    if not frame["stars"].is_between(1, 5).all():
+        raise InputError("`stars` must run from 1 to 5. `read_reviews` converts other scales.")
+    return frame, ledger
 
 
 def screen(frame: pl.DataFrame, model: Any, ledger: Ledger) -> tuple[pl.DataFrame, pl.DataFrame]:

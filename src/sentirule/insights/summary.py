@@ -87,7 +87,8 @@ def unsupported(table: pl.DataFrame, least_reviews: int) -> list[int]:
     """The numbers of topics that, counted in full, are too rare or lean the wrong way."""
     sign = pl.when(pl.col("kind") == PROBLEM).then(1).otherwise(-1)
     sure = pl.min_horizontal(sign * pl.col("cost_low"), sign * pl.col("cost_high")) > 0
-    plausible = (pl.col("agreement") >= 0.5) & (sign * pl.col("cost") > 0).fill_null(True)
+    possible = pl.max_horizontal(sign * pl.col("cost_low"), sign * pl.col("cost_high")) > 0
+    plausible = (pl.col("agreement") >= 0.5) & possible.fill_null(True)
     fits = (pl.col("kind") == ASPECT) | sure.fill_null(False) | plausible
     return table.filter(~(fits & (pl.col("reviews") >= least_reviews)))["number"].to_list()
 

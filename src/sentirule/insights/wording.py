@@ -45,7 +45,8 @@ class Wording:
         self._same = {word: line[0] + "=" for line in lines for word in line}
         self._same = {word: word + "=" for word in self.stop_words} | self._same
         self._whole_endings = tuple(self.words("whole_endings"))
-        self._plurals = [tuple(pair) for pair in self.data["plurals"]]
+        self._plurals = dict(self.data["plurals"])
+        self._plural = re.compile(f"(?:{'|'.join(self._plurals)})$")
 
     def words(self, field: str) -> set[str]:
         """A list's words, as the scanner spells them."""
@@ -62,7 +63,7 @@ class Wording:
 
     def singulars(self, words: list[str]) -> list[str]:
         """A spelling that each noun shares with its plural."""
-        endings = tuple(ending for ending, _ in self._plurals)
+        endings = tuple(self._plurals)
         return [
             self._singular(word)
             if len(word) > 3 and word.endswith(endings) and word not in self.stop_words
@@ -71,8 +72,7 @@ class Wording:
         ]
 
     def _singular(self, word: str) -> str:
-        ending, instead = next(pair for pair in self._plurals if word.endswith(pair[0]))
-        return word.removesuffix(ending) + instead
+        return self._plural.sub(lambda ending: self._plurals[ending[0]], word, count=1)
 
 
 class Reader:
