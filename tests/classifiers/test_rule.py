@@ -135,6 +135,13 @@ def test_other_languages_train_on_plain_terms(good, bad):
     assert model.predict_frame([bad, good])["predicted"].to_list() == [0, 1]
 
 
+def test_a_language_with_no_shipped_space_builds_its_own():
+    texts, y = reviews(6000)
+    unweighted = ["The lamp is shoddy. Day 1", "The desk is shoddy. Day 2"] * 20
+    model = RuleClassifier(language="xx").fit(texts + unweighted, y + y[:40], [1] * 6000 + [0] * 40)
+    assert [evidence.origin for evidence in model.explain("shoddy").evidence] == ["extended"]
+
+
 def test_the_same_seed_gives_the_same_model_on_any_threads(monkeypatch):
     texts, y = reviews(300, list(OPINIONS))
     first = RuleClassifier().fit(texts, y).predict_proba(texts)

@@ -24,10 +24,12 @@ from sentirule.text.buffers import Texts
 from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, foreign_rows
 from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
+from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
 from sentirule.vectors.space import WordVectors
 
 _MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
+_SPACE_TOKENS = 30_000, 1_500_000  # a space from fewer is noise, and from more is slow
 _thread_pools = cache(ThreadpoolController)
 
 
@@ -137,11 +139,17 @@ class RuleClassifier(TextClassifier):
             gate = LanguageGate.for_language(language.code)
             if foreign_rows(sample, gate.votes(corpus.vocabulary)).mean() > _MOST_FOREIGN:
                 gate = LanguageGate([], [])
-            space = None
-            if self.extend:
-                space = shipped_space(language.code) or WordVectors.from_tokens(sample, "ppmi")
+            space = (shipped_space(language.code) or _own_space(sample)) if self.extend else None
             candidates = gather_candidates(corpus, len(classes), space, prior)
             seed = check_random_state(self.random_state).randint(2**31)
             learned = learn(corpus, candidates, classes, indexes, weights, self.max_rules, seed)
         self.model_ = RuleModel(classes, *learned, language, gate)
         return self
+
+
+def _own_space(tokens: Tokens) -> WordVectors | None:
+    fewest, most = _SPACE_TOKENS
+    if len(tokens.words) < fewest:
+        return None
+    sample = tokens.take(np.arange(0, len(tokens), len(tokens.words) // most + 1))
+    return WordVectors.from_tokens(sample, "ppmi") or None
