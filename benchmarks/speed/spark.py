@@ -10,7 +10,7 @@ from benchmarks.harness import Bench, Result
 from scripts.local_spark import local_spark
 from sentirule.threads import thread_count
 
-COPIES = 4  # of the IMDb test split
+COPIES = 3  # of the IMDb test split
 
 
 def run(bench: Bench) -> Iterator[Result]:

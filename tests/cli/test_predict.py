@@ -115,3 +115,28 @@ def test_explained_text_cannot_drive_the_terminal(cli, trained):
     assert "[bold]awful[/nope]" in run.out
     assert ":smile:" in run.out
     assert "\x1b" not in run.out
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [("It broke and the seller was awful", "en"), ("Es el peor producto que he comprado", "es")],
+)
+def test_the_built_in_model_follows_the_language(cli, tmp_path, text, language):
+    (path := tmp_path / "in.txt").write_text(f"{text}\n")
+    run = cli("predict", path)
+    assert f"built-in {language}" in run.err
+    assert run.rows[0]["predicted"] == "negative"
+
+
+def test_another_language_is_told_how_to_train(cli, tmp_path):
+    (path := tmp_path / "in.txt").write_text("Das ist nicht gut und ich bin sehr traurig\n" * 5)
+    run = cli("predict", path)
+    assert (run.status, run.out) == (2, "")
+    assert "sentirule train" in run.err
+
+
+def test_overrides_correct_the_model(cli, trained, tmp_path):
+    (path := tmp_path / "in.txt").write_text("superb\n")
+    (table := tmp_path / "mine.csv").write_text("phrase,class,strength\nsuperb,negative,3\n")
+    (row,) = cli("predict", path, "-m", trained, "--overrides", table).rows
+    assert row["predicted"] == "negative"

@@ -62,6 +62,7 @@ def test_the_same_seed_gives_the_same_model(cli, starred, model):
         (["--method", "lexicon", "--max-rules", "5"], "--max-rules does not apply"),
         (["--method", "rules", "--encoder", "any"], "--encoder does not apply"),
         (["--class-weight", "heavy"], "negative=3"),
+        (["--class-weight", "negativ=2,positive=1"], "'negativ', which no row has"),
         (["--label", "stars", "--ordered", "low,high"], "whole numbers"),
         (["--label", "nothing"], "'stars'"),
         (["--classes", "4"], "2, 3 or 5"),

@@ -1,6 +1,7 @@
 """The training options of `train` and `evaluate --cv`, and the estimator that they describe."""
 
 import inspect
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from typer import Option
 
 import sentirule
 from sentirule.errors import InputError
+from sentirule.io.names import listing
 from sentirule.io.terminal import excerpt
 
 _METHODS = {"rules": "RuleClassifier", "kernel": "KernelClassifier", "lexicon": "LexiconClassifier"}
@@ -79,6 +81,15 @@ class Recipe:
                 raise InputError(f"--{option} does not apply to --method {method}. Leave it out.")
             settings[name] = value
         return estimator(**settings)
+
+    def check_labels(self, labels: Collection[Any]) -> None:
+        """Refuse a misspelled label in --class-weight, which the estimator would pass over."""
+        weights = self._parameters(isinstance(next(iter(labels)), int)).get("class_weight")
+        if isinstance(weights, dict) and (unknown := [w for w in weights if w not in labels]):
+            raise InputError(
+                f"--class-weight names {excerpt(unknown[0])}, which no row has. The labels are "
+                f"{listing(sorted(map(str, labels)))}."
+            )
 
     def _parameters(self, numbered: bool) -> dict[str, Any]:
         parameters: dict[str, Any] = {}

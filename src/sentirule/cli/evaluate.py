@@ -88,6 +88,7 @@ def evaluate(
     if not labels:
         raise InputError("No row has a label. Check --label and --rating.")
     if cv:
+        recipe.check_labels(set(labels))
         estimator = recipe.build(language, seed, source.order, isinstance(labels[0], int))
         metrics = cross_validate(estimator, texts, labels, cv, seed)
     else:

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from dataclasses import asdict
 from itertools import chain
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -54,7 +55,7 @@ def predict(
     composed = [f"{prefix}evidence"]
     if any(map(str.isalpha, "".join(map(str, scorer.classes_)))):  # + and - stay as they are
         composed.append(f"{prefix}predicted")
-    inputs = [*source.files, name, *([overrides] if overrides else [])]
+    inputs = [*source.files, Path(name), Path(overrides or name)]
     statuses: Counter[str] = Counter()
     default = ".json" if as_json else ".csv"
     with table_writer(output, inputs=inputs, composed=composed, default=default) as write:
@@ -64,7 +65,8 @@ def predict(
             output,
         ):
             write(with_columns(batch.table, columns, prefix))
-            statuses.update(dict(map(dict.values, columns["status"].value_counts().to_pylist())))
+            for counted in columns["status"].value_counts().to_pylist():
+                statuses[counted["values"]] += counted["counts"]
     announce(source.ledger)
     if statuses.keys() - {"ok"}:
         announce(f"Status: {', '.join(f'{n:,} {s}' for s, n in statuses.most_common())}.")

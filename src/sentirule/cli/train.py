@@ -62,6 +62,7 @@ def train(
         need=("label",),
     )
     check_output(output, [*source.files, prior or "-", "-"])
+    recipe = est.Recipe(method, encoder, max_rules, class_weight, no_extend, prior, ordered)
     counts: Counter[Any] = Counter()
 
     def pairs() -> Iterator[tuple[Any, list[Any]]]:
@@ -70,11 +71,12 @@ def train(
                 counts.update(labels)
                 yield batch.text, labels
         announce(source.ledger)
+        if not counts:
+            raise InputError("No row has both a text and a label. Check --text and --label.")
+        recipe.check_labels(counts)
 
     batches = pairs()
-    if not (first := next(batches, None)):
-        raise InputError("No row has both a text and a label. Check --text, --label and --rating.")
-    recipe = est.Recipe(method, encoder, max_rules, class_weight, no_extend, prior, ordered)
+    first = next(batches)
     estimator = recipe.build(language, seed, source.order, isinstance(first[1][0], int))
     model = _fit(estimator, chain([first], batches)).model_
     model.save(output)
