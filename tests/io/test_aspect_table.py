@@ -25,7 +25,7 @@ def test_a_table_and_xml_hold_the_same_data(tmp_path):
 
 def test_a_target_without_offsets_is_found_as_a_whole_word(tmp_path):
     (tmp_path / "a.csv").write_text(
-        "Sentence,Aspect,Sentiment\nNice Ice,ice,positive\nOk,,\nOk,,\n"
+        "Sentence,Aspect,Sentiment\nNice Ice,ice,Positive\nOk,,\nOk,,\n"
     )
     first, *others = read_aspects(tmp_path / "a.csv").sentences
     assert first.opinions == [Opinion("Ice", (5, 8), None, "positive")]
@@ -34,7 +34,11 @@ def test_a_target_without_offsets_is_found_as_a_whole_word(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("text,target\nGood,soup\n", "data row 1: the target"), ("body,target\na,b\n", "no column")],
+    [
+        ("text,target\nGood,soup\n", "data row 1: the target"),
+        ("text,target\n", "no rows"),
+        ("body,target\na,b\n", "no column"),
+    ],
 )
 def test_bad_tables_are_refused(tmp_path, content, message):
     (tmp_path / "a.csv").write_text(content)

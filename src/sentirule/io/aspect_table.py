@@ -46,6 +46,8 @@ def read_aspects(
             f"{path} has no column called {text or 'text'!r}. "
             f"Name the text column, one of {listing(table.column_names)}."
         )
+    if not len(table):
+        raise InputError(f"{path} has a header but no rows. Check that the export finished.")
     columns = (table[name].to_pylist() if name else [""] * len(table) for name in names.values())
     sentences: list[Sentence] = []
     labelled: dict[tuple[str, str, str], Sentence] = {}

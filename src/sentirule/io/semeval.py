@@ -1,7 +1,7 @@
 """Sentences with opinions on their aspects, and the SemEval XML that holds them.
 
 Dialect "2014" (MAMS too) lists terms and categories apart. Dialect "2015" (2016 too) pairs them,
-and groups sentences into reviews. Every polarity is kept as written, `conflict` included.
+and groups sentences into reviews. Every polarity is kept, `conflict` included.
 """
 
 import os
@@ -22,6 +22,7 @@ Dialect = Literal["2014", "2015"]
 
 NULL_TARGET = "NULL"
 _DIALECTS: dict[str, Dialect] = {"sentences": "2014", "Reviews": "2015"}
+_POLARITIES = ("positive", "negative", "neutral", "conflict")
 _OPINION_TAGS = ("aspectTerm", "aspectCategory", "Opinion")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -74,6 +75,8 @@ def make_opinion(
 ) -> Opinion:
     """An opinion from fields as written. Offsets that miss the target move to its nearest match."""
     category, polarity = (category or "").strip() or None, (polarity or "").strip() or None
+    if polarity and (plain := polarity.casefold().rstrip(".")) in _POLARITIES:
+        polarity = plain
     try:
         # A column of offsets with blanks in it leaves pandas as 5.0.
         first, last = (int((at or "").strip().removesuffix(".0") or 0) for at in (start, end))
