@@ -1,6 +1,5 @@
 """Whole processes on millions of reviews: time and memory as the file grows."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -38,7 +37,7 @@ def run(bench: Bench) -> Iterator[Result]:
     pl.read_csv(files[1], n_rows=2000).write_csv(warm)
     _train(bench, warm)
     bench.process([SENTIRULE, "predict", warm])
-    yield from _predicting(bench, files[2], files[20])
+    yield from _predicting(bench, files[2], files[20], warm)
     yield from _aspects(bench, files[1], warm)
     yield from _training(bench, files[1], files[10])
     for path in files.values():
@@ -56,9 +55,9 @@ def _write_files(bench: Bench, sizes: tuple[int, ...]) -> dict[int, Path]:
     return paths
 
 
-def _predicting(bench: Bench, small_file: Path, large_file: Path) -> Iterator[Result]:
+def _predicting(bench: Bench, small_file: Path, large_file: Path, warm: Path) -> Iterator[Result]:
     small, large = (bench.process([SENTIRULE, "predict", f]) for f in (small_file, large_file))
-    peer = _fasttext(bench, small_file)
+    start, peer = _fasttext(bench, warm, small_file)
     speed = f"{20 * bench.size(CHUNK) / large.seconds:,.0f} reviews a second"
     size = f"{large_file.stat().st_size / 1e9:.1f} GB of CSV, built-in model, output discarded"
     case = "`predict`, 2 million reviews"
@@ -66,9 +65,9 @@ def _predicting(bench: Bench, small_file: Path, large_file: Path) -> Iterator[Re
         case,
         large.seconds,
         "fastText script",
-        10 * peer.seconds,
+        peer.seconds + 9 * max(peer.seconds - start.seconds, 0),
         3,
-        note=f"{size}; {speed}. The peer's time is 10 times its time on 200,000",
+        note=f"{size}; {speed}. The peer's time is scaled up from 200,000, less its start-up",
     )
     yield Result("`predict`, 200,000 reviews", small.seconds, "fastText script", peer.seconds)
     yield Result(f"{case}, growth", large.seconds, "11 × our 200,000", 11 * small.seconds, 1)
@@ -87,12 +86,12 @@ def _predicting(bench: Bench, small_file: Path, large_file: Path) -> Iterator[Re
         yield Result(case, other.seconds, note=f"peak {other.peak_mb:,.0f} MB")
 
 
-def _fasttext(bench: Bench, path: Path) -> Process:
+def _fasttext(bench: Bench, *paths: Path) -> list[Process]:
     lines, model = bench.folder / "scale-fasttext.txt", bench.folder / "scale-fasttext.bin"
-    examples = pl.read_csv(path, n_rows=25_000).select("label", "text").rows()
+    examples = pl.read_csv(paths[-1], n_rows=25_000).select("label", "text").rows()
     lines.write_text("".join(f"__label__{a} {' '.join(b.lower().split())}\n" for a, b in examples))
     bench.python(FASTTEXT_TRAIN, lines, model)
-    return bench.process([sys.executable, "-c", FASTTEXT_STREAM, path, model])
+    return [bench.python(FASTTEXT_STREAM, path, model) for path in paths]
 
 
 def _aspects(bench: Bench, large_file: Path, warm: Path) -> Iterator[Result]:
