@@ -46,7 +46,7 @@ def load(model: str | os.PathLike[str], overrides: str | os.PathLike[str] | None
 
 
 def language_for(texts: "Texts", language: str = "auto") -> str:
-    """The name of the built-in model for some texts: English, if they give no sign of a language."""
+    """The built-in model for some texts: English, if they give no sign of any language."""
     from sentirule.text.detection import UNKNOWN, detect_language
     from sentirule.text.language import get_language
 
