@@ -33,7 +33,7 @@ RATED = {
 }
 UNRATED = {"en": ("imdb", "mams-terms"), "es": ()}
 PHRASES = {"en": 14_000, "es": 6_000}
-PLURALS = {"en": ("", "s", "es"), "es": ("", "s", "es")}
+ARTICLES = {"en": ("the",), "es": ("el", "la", "los", "las")}
 
 NAME, LISTED = 0, 1  # the first columns of `usage`
 _CONTEXTS = 200
@@ -51,6 +51,10 @@ def learn_phrases(language: str) -> tuple[Patterns, np.ndarray]:
     rows = rows.filter(pl.Series(map(text_key, rows["text"])).is_first_distinct())
     classifier = RuleClassifier(language, PHRASES[language], prior=None, class_weight="balanced")
     table = classifier.fit(rows["text"], rows["label"]).model_.table
+    # Stars make subjects look like verdicts: people write of a battery when it fails.
+    nouns = listed_nouns(language)
+    subjects = nouns | {f"{article} {noun}" for noun in nouns for article in ARTICLES[language]}
+    table = table.take(np.flatnonzero([name not in subjects for name in table.patterns.describe()]))
     weights = table.weights[:, 1] - table.weights[:, 0]
     return table.patterns, (weights / np.sort(np.abs(weights))[-50]).astype(np.float16)
 
@@ -80,7 +84,7 @@ def _capital_shares(tokens: Tokens, size: int) -> np.ndarray:
 def listed_nouns(language: str) -> set[str]:
     path = Path(__file__).with_name("aspect_nouns.toml")
     nouns = spell(tomllib.loads(path.read_text(encoding="utf-8"))[language].split(), language)
-    return {noun + ending for noun in nouns for ending in PLURALS[language]} | {
+    return {noun + ending for noun in nouns for ending in ("", "s", "es")} | {
         noun[:-1] + "ies" for noun in nouns if noun.endswith("y")
     }
 

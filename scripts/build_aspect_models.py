@@ -3,13 +3,15 @@
 SENTIRULE_DATA names the data folder. No sentence of any test split is learned from.
 """
 
+import re
 import sys
 from collections.abc import Collection
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
-from scripts.aspect_background import NAME, build_background
+from scripts.aspect_background import NAME, build_background, listed_nouns
 from scripts.corpora import SOURCES, data_folder, is_held_out, text_key
 from sentirule.aspects.background import Background
 from sentirule.aspects.model import AspectModel
@@ -28,7 +30,7 @@ POLARITY = {
         "laptops-2015": 1,
         "restaurants-2014": 1,
         "laptops-2014": 1,
-        "mams-terms": 0.5,
+        "mams-terms": 0.2,
     },
     "es": dict.fromkeys(_SPANISH, 1),
 }
@@ -41,7 +43,12 @@ GENERAL_CATEGORIES = {
     "SERVICE": "service",
     "SUPPORT": "service",
 }
-_MEMORY = 0.5  # words of the labelled domains say little about other domains
+# Words of the labelled domains say little about other domains, so both parts are held back more
+# than validation within those domains would choose.
+_MEMORY = 0.5
+_PENALTY = {"en": 35.0, "es": 20.0}
+_CAUTION = 1.25  # categories are found less surely in other domains
+_SWAPS = {"en": 0.25, "es": 0.8}  # the share of sentences that are copied with another target
 _NAME_LEVEL = 38  # the usage of a word that has a capital half of the time
 
 
@@ -83,6 +90,59 @@ def without_names(sentences: list[Sentence], background: Background) -> list[Sen
     return [replace(s, opinions=[o for o in s.opinions if not is_name(s, o)]) for s in sentences]
 
 
+def _with_word(sentence: Sentence, old: Opinion, word: str, is_target: bool) -> Sentence:
+    """The sentence with another word in one target's place."""
+    assert old.span
+    start, end = old.span
+    shift = len(word) - (end - start)
+    spans = [o.span for o in sentence.opinions if o.span and o.span != old.span]
+    spans = [(a, b) if b <= start else (a + shift, b + shift) for a, b in spans]
+    spans += [(start, end + shift)] * is_target
+    text = sentence.text[:start] + word + sentence.text[end:]
+    return Sentence(text, [Opinion(text[a:b], (a, b)) for a, b in spans])
+
+
+def swapped_targets(sentences: list[Sentence], background: Background) -> list[Sentence]:
+    """Copies with a target replaced by a noun of another domain, or by a name, which is none."""
+    random = Random(0)
+    nouns = sorted(listed_nouns(background.language.code) & set(background.words))
+    pairs = zip(background.words, background.usage[:, NAME], strict=True)
+    names = [word for word, level in pairs if level >= _NAME_LEVEL and word.isalpha()]
+    copies = []
+    for sentence in sentences:
+        targets = [o for o in sentence.opinions if o.span and o.span[0] and o.target.isalpha()]
+        if not targets:
+            continue
+        old, draw = random.choice(targets), random.random()
+        if draw < _SWAPS[background.language.code]:
+            copies.append(_with_word(sentence, old, random.choice(nouns), True))
+        elif draw > 0.88:  # half of these names are unknown words, and a few lack their capital
+            name = random.choice(names) + "qx" * (draw > 0.94)
+            copies.append(_with_word(sentence, old, name if draw < 0.91 else name.title(), False))
+    return copies
+
+
+def with_price_targets(sentence: Sentence) -> Sentence:
+    """The Spanish data never makes the price itself a target, as the English data does."""
+    found = re.finditer(r"\bprecios?\b", sentence.text, re.IGNORECASE)
+    return replace(sentence, opinions=sentence.opinions + [Opinion(m[0], m.span()) for m in found])
+
+
+def plain_mentions(sentences: list[Sentence], background: Background) -> list[Sentence]:
+    """In a sentence that was judged to hold no opinion, each listed noun is a neutral mention."""
+    nouns, labelled = listed_nouns(background.language.code), []
+    for sentence in sentences:
+        if not (sentence.opinions or sentence.out_of_scope):
+            tokens = background.scanner.scan([sentence.text], spans=True)
+            places = zip(
+                tokens.word_lists()[0], tokens.starts.tolist(), tokens.ends.tolist(), strict=True
+            )
+            spans = [(start, end) for word, start, end in places if word in nouns]
+            opinions = [Opinion(sentence.text[a:b], (a, b), None, "neutral") for a, b in spans]
+            labelled.append(replace(sentence, opinions=opinions))
+    return labelled
+
+
 def build_model(
     language: str, leave_out: Collection[str] = (), background: Background | None = None
 ) -> AspectModel:
@@ -97,16 +157,25 @@ def build_model(
         return [(n, s) for n, s in pairs if owners.setdefault(text_key(s.text), n) == n]
 
     judged = sentences(POLARITY[language])
-    tagged = without_names([s for _, s in sentences(TARGETS[language])], background)
+    # Trained models start from these target weights, so folds of SemEval-2015 must be new to them.
+    pairs = sentences(["restaurants-2015", *TARGETS[language]])
+    tagged = without_names([s for name, s in pairs if name in TARGETS[language]], background)
+    if language == "es":
+        tagged = list(map(with_price_targets, tagged))
+    tagged += swapped_targets(tagged, background)
+    if language == "es":  # its one data set marks no mention that is merely factual
+        judged += [(_SPANISH[0], s) for s in plain_mentions([s for _, s in judged], background)]
     gate = LanguageGate.for_language(language)
     texts = [sentence.text for _, sentence in judged] + 2 * [*gate.native, *gate.foreign]
     background = with_corpus_words(background, texts)
 
     categorised = Corpus([sentence for _, sentence in sentences(CATEGORIES[language])])
     categories, names = Trainer(background, categorised).fit_categories()
+    assert categories
+    categories = replace(categories, threshold=_CAUTION * categories.threshold)
     weights = np.array([POLARITY[language][name] for name, _ in judged], float)
     trainer = Trainer(background, Corpus([sentence for _, sentence in judged]))
-    polarity, classes = trainer.fit_polarity(categories, names, weights)
+    polarity, classes = trainer.fit_polarity(categories, names, weights, _PENALTY[language])
     targets = Trainer(background, Corpus(tagged)).fit_targets(memory=_MEMORY)
     return AspectModel(background, gate, classes, polarity, targets, categories, names, False)
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from sentirule.aspects.background import Background
 from sentirule.aspects.encoding import EncoderHeads
 from sentirule.aspects.explaining import Mention
-from sentirule.aspects.labelling import annotate
+from sentirule.aspects.labelling import label_corpus, with_opinions
 from sentirule.aspects.listed import Aspects
 from sentirule.aspects.measures import evaluate
 from sentirule.aspects.mentions import CONFLICT
@@ -117,7 +117,8 @@ class AspectAnalyzer(BaseEstimator):
 
     def annotate(self, data: Data, given: bool = False) -> Corpus:
         """The sentences with the model's opinions. If `given`, only polarities are predicted."""
-        return annotate(self._fitted(), _as_corpus(data), given)
+        corpus = _as_corpus(data)
+        return with_opinions(corpus, label_corpus(self._fitted(), corpus, [given])[0])
 
     def evaluate(self, data: Data) -> dict[str, Any]:
         """SemEval's measures on labelled sentences, with 95% intervals."""
@@ -133,6 +134,6 @@ def _as_corpus(data: Data) -> Corpus:
         return read_aspects(data)
     if not isinstance(data, Corpus):
         raise InputError(
-            f"Expected a Corpus, or the path of SemEval XML or a table, not a {type(data).__name__}."
+            f"Expected a Corpus, or the path of XML or a table, not a {type(data).__name__}."
         )
     return data

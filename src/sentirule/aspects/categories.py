@@ -4,7 +4,7 @@ import numpy as np
 
 from sentirule.aspects.background import CUES, Passage
 from sentirule.aspects.linear import Layout, Linear, Rows
-from sentirule.aspects.mentions import NO_CATEGORY, Mentions
+from sentirule.aspects.mentions import Mentions
 from sentirule.text.tokens import Tokens, gather_ranges
 
 _HASH_BITS = 13
@@ -53,7 +53,7 @@ def with_categories(
 
     A sentence has the categories whose `margins` are positive. If the training data `paired` each
     target with a category, each gets the one that suits it best. Otherwise a category goes to a
-    target only if its anchor lies in it.
+    target only if the target's own words suggest it.
     """
     present = (margins > 0) & (np.diff(tokens.offsets) > 0)[:, None]
     category = targets.category.copy()
@@ -65,12 +65,10 @@ def with_categories(
     nowhere = np.zeros(len(found), np.int64)
     implicit = anchored(Mentions(sentences, nowhere, nowhere, found, nowhere), tokens, linear)
     if not paired and len(category):
-        holder = np.searchsorted(targets.first, implicit.first, side="right") - 1
-        held = np.flatnonzero((holder >= 0) & (implicit.first < targets.stop[holder]))
+        holder, held = _holders(implicit, targets, tokens, linear)
         held = held[np.unique(holder[held], return_index=True)[1]]
         category[holder[held]] = implicit.category[held]
         implicit = implicit.take(np.delete(np.arange(len(found)), held))
-    assert not paired or (category != NO_CATEGORY).all()
     return targets._replace(category=category).merge(implicit)
 
 
@@ -83,3 +81,16 @@ def _affinity(targets: Mentions, tokens: Tokens, linear: Linear) -> np.ndarray:
         place = (last + gap).clip(low, high - 1)
         total += (share * (place == last + gap))[:, None] * weights[tokens.words[place]]
     return total
+
+
+def _holders(
+    implicit: Mentions, targets: Mentions, tokens: Tokens, linear: Linear
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each anchor, the likelier of the targets on either side; and which anchors it suits."""
+    after = np.searchsorted(targets.first, implicit.first, side="right")
+    sides = np.stack([after - 1, after]).clip(0, len(targets.first) - 1)
+    places = targets.first[sides], targets.stop[sides] - 1, implicit.first
+    first, last, anchor = (linear.levels[tokens.words[p], 0, implicit.category] for p in places)
+    levels = np.where(targets.sentences[sides] == implicit.sentences, np.maximum(first, last), -127)
+    holder = np.where(levels[0] >= levels[1], *sides)
+    return holder, np.flatnonzero(levels.max(axis=0) > np.maximum(anchor, 0) / 2)

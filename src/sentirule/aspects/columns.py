@@ -1,5 +1,7 @@
 """Judged mentions as Arrow columns, with no Python object for each one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -64,5 +66,5 @@ def mention_columns(
     }
 
 
-def join_columns(parts: list[Columns]) -> Columns:
+def join_columns(parts: Sequence[Columns]) -> Columns:
     return {name: pa.concat_arrays([part[name] for part in parts]) for name in parts[0]}

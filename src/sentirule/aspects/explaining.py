@@ -32,8 +32,8 @@ class Mention:
 
 @dataclass
 class Judged:
-    """Mentions with their class `scores`. `opinions` (mentions, N_OPINIONS, 2) holds the first token
-    and the stop of each one's strongest opinions, or zeros.
+    """Mentions with their class `scores`. `opinions` (mentions, N_OPINIONS, 2) holds the first
+    token and the stop of each one's strongest opinions, or zeros.
     """
 
     passage: Passage
@@ -60,7 +60,8 @@ class Judged:
         rivals = np.where(labels == self.classes.neutral, labels, rivals)
         text = self.passage.tokens.flags, self.passage.cues
         margins = np.zeros(len(self.passage.cues), np.float32)
-        contest = self.linear.weights, labels, rivals
+        _, first, stop, _, explicit = self.mentions.take(part)
+        contest = self.linear.weights, labels, rivals, first * explicit, stop * explicit
         _strongest((*rows, sources), contest, text, margins, self.opinions[part])
 
 
@@ -107,7 +108,7 @@ def explain_mentions(text: str, judged: Judged, names: list[str]) -> Iterator[Me
 @kernel(allocates=False)
 def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: Any) -> None:
     offsets, ids, amounts, sources = features
-    weights, labels, rivals = contest
+    weights, labels, rivals, firsts, stops = contest
     flags, cues = text
     for mention in range(len(labels)):
         label, rival = labels[mention], rivals[mention]
@@ -115,8 +116,10 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
         for at in range(offsets[mention], offsets[mention + 1] if label != rival else 0):
             token = np.int64(sources[at])
             if token >= 0:
-                # Words that hold an opinion anywhere outrank those that lean only a little.
-                trust = 1.0 if cues[token, LEXICON] else 0.3 + min(abs(cues[token, RULES]), 0.4)
+                # Words that hold an opinion anywhere outrank those that lean only a little,
+                # and a target is not the opinion about itself.
+                trust = 1.0 if cues[token, LEXICON] else 0.2 + min(abs(cues[token, RULES]), 0.4)
+                trust *= cues[token, LEXICON] != 0 or not firsts[mention] <= token < stops[mention]
                 margins[token] += (
                     trust * amounts[at] * (weights[ids[at], label] - weights[ids[at], rival])
                 )

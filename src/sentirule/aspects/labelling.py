@@ -1,5 +1,6 @@
 """Running a model on a corpus, whose sentences and reviews are given."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,14 @@ from sentirule.io.arrays import from_numpy, string_array
 from sentirule.io.semeval import Corpus, Opinion
 
 
-def corpus_columns(
-    model: AspectModel, corpus: Corpus, given: bool, aspects: Aspects | None = None
-) -> Columns:
-    """The columns of `predict_frame`, where `row` is a sentence's position in the corpus.
+def label_corpus(
+    model: AspectModel, corpus: Corpus, given: Sequence[bool], aspects: Aspects | None = None
+) -> list[Columns]:
+    """The columns of `predict_frame` for each of `given`, from one reading of the sentences.
 
-    If `given`, there is a row for each of the corpus's opinions, whose polarities are never read.
-    Otherwise the opinions are not read at all, and out-of-scope sentences get no mention.
+    `row` is a sentence's position. Where `given` is true, there is a row for each of the corpus's
+    opinions, whose polarities are never read. Otherwise the opinions are not read at all, and
+    out-of-scope sentences get no mention.
     """
     listed = None if aspects is None else AspectList(aspects, model.language)
     names = listed.names if listed else model.category_names
@@ -27,41 +29,48 @@ def corpus_columns(
     before = np.cumsum([0, *(len(sentence.text) + 1 for sentence in corpus.sentences)])
     pieces = pieces_at(before[reviews.searchsorted(reviews)] // PIECE_SIZE)
 
-    def work(piece: slice) -> Columns:
+    def work(piece: slice) -> list[Columns]:
         part = Corpus(corpus.sentences[piece])
         texts = [sentence.text for sentence in part.sentences]
         tokens = model.scanner.scan_known(texts, spans=True)
         passage = model.read(tokens, reviews[piece], texts, np.arange(len(texts)))
-        if given:
-            mentions = Mentions.of_opinions(tokens, list(part.opinions()), model.category_names)
+
+        def columns_of(mentions: Mentions) -> Columns:
+            judged = model.judge(passage, mentions)
+            return mention_columns(texts, mentions.sentences, piece.start, judged, names)
+
+        def as_given() -> Columns:
+            opinions = list(part.opinions())
+            mentions = Mentions.of_opinions(tokens, opinions, model.category_names)
             if model.categories:
                 mentions = anchored(mentions, tokens, model.categories.linear)
-        else:
+            return columns_of(mentions) | _as_written([opinion for _, opinion in opinions])
+
+        def as_found() -> Columns:
             mentions = listed.find(texts, passage) if listed else model.find(passage)
             ignored = np.array([sentence.out_of_scope for sentence in part.sentences], bool)
-            mentions = mentions.take(~ignored[mentions.sentences])
-        judged = model.judge(passage, mentions)
-        return mention_columns(texts, mentions.sentences, piece.start, judged, names)
+            return columns_of(mentions.take(~ignored[mentions.sentences]))
 
-    columns = join_columns(model.map(work, list(pieces)))
-    if given:
-        opinions = [opinion for _, opinion in corpus.opinions()]
-        start, end = np.array([o.span or (0, 0) for o in opinions], np.int32).reshape(-1, 2).T
-        columns["target"] = string_array([opinion.target for opinion in opinions])
-        columns["start"], columns["end"] = from_numpy(start, end > 0), from_numpy(end, end > 0)
-        columns["category"] = string_array([opinion.category for opinion in opinions])
-    return columns
+        return [as_given() if is_given else as_found() for is_given in given]
+
+    return [join_columns(parts) for parts in zip(*model.map(work, list(pieces)), strict=True)]
 
 
-def annotate(
-    model: AspectModel, corpus: Corpus, given: bool = False, aspects: Aspects | None = None
-) -> Corpus:
-    """The corpus with the model's opinions in place of its own. See `corpus_columns`."""
+def _as_written(opinions: list[Opinion]) -> Columns:
+    start, end = np.array([o.span or (0, 0) for o in opinions], np.int32).reshape(-1, 2).T
+    return {
+        "target": string_array([opinion.target for opinion in opinions]),
+        "start": from_numpy(start, end > 0),
+        "end": from_numpy(end, end > 0),
+        "category": string_array([opinion.category for opinion in opinions]),
+    }
+
+
+def with_opinions(corpus: Corpus, columns: Columns) -> Corpus:
+    """The corpus with the opinions of `label_corpus` in place of its own."""
     sentences = [replace(sentence, opinions=[]) for sentence in corpus.sentences]
-    columns = corpus_columns(model, corpus, given, aspects)
     names = "row", "target", "start", "end", "category", "polarity"
-    for row, target, start, end, *labels in zip(
-        *(columns[n].to_pylist() for n in names), strict=True
-    ):
-        sentences[row].opinions.append(Opinion(target, end and (start, end), *labels))
+    rows = zip(*(columns[name].to_pylist() for name in names), strict=True)
+    for row, target, start, end, category, polarity in rows:
+        sentences[row].opinions.append(Opinion(target, end and (start, end), category, polarity))
     return Corpus(sentences, corpus.dialect)

@@ -51,7 +51,7 @@ class AspectList:
         spelled = Scanner(language).scan(terms).word_lists()
         if [] in spelled:
             raise InputError(f"The aspect {terms[spelled.index([])]!r} holds no word. Remove it.")
-        # Every form of a word is read as the first one listed, unless it is a term in its own right.
+        # A word's forms are all read as the first one listed, unless they are terms themselves.
         forms = {words[0]: words[0] for words in spelled if len(words) == 1}
         for word in (word for words in spelled for word in words):
             for form in (word, *_other_numbers(word)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sentirule.aspects.labelling import annotate
+from sentirule.aspects.labelling import label_corpus, with_opinions
 from sentirule.aspects.mentions import CONFLICT
 from sentirule.aspects.model import AspectModel
 from sentirule.errors import InputError
@@ -22,7 +22,8 @@ def evaluate(model: AspectModel, gold: Corpus) -> dict[str, Any]:
     Targets and categories are measured only if the model looks for those of the file.
     """
     has_categories = {o.category for _, o in gold.opinions()} & set(model.category_names)
-    results = compare(gold, annotate(model, gold, given=True), annotate(model, gold))
+    both = label_corpus(model, gold, given=[True, False])
+    results = compare(gold, *(with_opinions(gold, columns) for columns in both))
     unknown = ["target_f1"] * (not model.targets) + ["category_f1"] * (not has_categories)
     if not (model.targets and model.paired and has_categories):
         unknown.append("pair_f1")
@@ -36,8 +37,8 @@ def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
     """Each measure that `gold` allows, as its `value` and the `low` and `high` of a 95% interval.
 
     `judged` has gold's opinions with predicted polarities, and `found` has opinions found from the
-    text alone. Out-of-scope sentences are skipped. F1 is micro-averaged over each sentence's distinct
-    categories, exact target offsets (NULL targets aside) or pairs of both.
+    text alone. Out-of-scope sentences are skipped. F1 is micro-averaged over each sentence's
+    distinct categories, exact target offsets (NULL targets aside) or pairs of both.
     """
     sentences = [replace(s, opinions=[]) if s.out_of_scope else s for s in gold.sentences]
     gold, reviews = Corpus(sentences, gold.dialect), np.array(gold.review_numbers())

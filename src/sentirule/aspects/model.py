@@ -211,7 +211,7 @@ class AspectModel:
     def _over(
         self, tokens: Tokens, texts: Texts, work: Callable[[int, Passage], Result]
     ) -> list[Result]:
-        """Call `work` with each piece of the tokens, and the position of the piece's first token."""
+        """Call `work` with each piece of the tokens, and the position of its first token."""
         if self.encoded and (texts is None or len(tokens.starts) != len(tokens.words)):
             raise InputError("A model with an encoder needs the texts, and tokens with spans.")
         column = as_column(texts) if self.encoded else []

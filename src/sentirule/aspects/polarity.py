@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from sentirule.aspects.background import CUES, Passage
+from sentirule.aspects.background import CUES, LEXICON, Passage
 from sentirule.aspects.linear import Layout, Rows
 from sentirule.aspects.mentions import Mentions
 from sentirule.compiled import kernel
 from sentirule.text.flags import (
     ADVERSATIVE,
     CLAUSE_START,
+    CONCEDED,
     CONCESSIVE,
     NEGATED,
     SCOPE_END,
@@ -28,21 +29,24 @@ _NEAR, _NEAR_NEGATED, _OWN, _BEFORE, _AFTER = _CHANNELS = range(5)
 _CLOSE, _WIDE, _WHOLE = _RANGES = range(3)
 _N_CUES, _N_RANGES = len(CUES), len(_RANGES)
 _N_CONTEXTS = 3  # the sentence before, the one after, and all the others
-N_OWN_CUES = _N_CUES * 2 * (_N_RANGES + 1)
+# Two more zones: close but after the mention, and on the other side of a "but".
+_CLOSE_AFTER, _OPPOSED = _N_RANGES, _N_RANGES + 1
+N_OWN_CUES = _N_CUES * 2 * (_N_RANGES + 2)
 N_CUE_FEATURES = N_OWN_CUES + _N_CUES * 2 * _N_CONTEXTS
 _HASH_BITS = 14
 LAYOUT = Layout(N_CUE_FEATURES + (1 << _HASH_BITS), len(_CHANNELS))
 
 _PER_TOKEN = 3 + _N_CUES * _N_RANGES
 _PER_MENTION = 9 + 2 * _N_CUES * _N_CONTEXTS
-_PAUSE, _TURN, _STOP = 3, 4, 6  # in words: a new clause, a "but" on top of it, a new sentence
-_DISTANCES = np.arange(REACH * (1 + _PAUSE + _TURN + _STOP) + 1)
-_NEARNESS = np.stack([np.exp(-_DISTANCES / 2.5), np.exp(-_DISTANCES / 8), 1 + 0 * _DISTANCES], 1)
+# Distances, in words: a new clause; a "but"; a new sentence; a joint that lies beyond an opinion.
+_PAUSE, _TURN, _STOP, _SHIELD = 3, 4, 6, 5
+_DISTANCES = np.arange(REACH * (2 + _PAUSE + _TURN + _STOP + _SHIELD) + 1)
+_NEARNESS = np.stack([np.exp(-_DISTANCES / 3.5), np.exp(-_DISTANCES / 8), 1 + 0 * _DISTANCES], 1)
 _DOUBT = np.array([0.15, 0.4, 0.8])  # the weight of evidence at which a cue counts for half
 
 
 def review_context(passage: Passage) -> np.ndarray:
-    """For each sentence, how its neighbours and the rest of its review lean: (sentences, 3, CUES)."""
+    """How each sentence's neighbours and the rest of its review lean: (sentences, 3, CUES)."""
     sentences = passage.tokens.rows()
     size, reviews = len(passage.reviews), passage.reviews - passage.reviews[:1].sum()
     context = np.zeros((size, _N_CONTEXTS, _N_CUES), np.float32)
@@ -80,7 +84,7 @@ def mention_rows(
 
 
 @kernel(allocates=False)
-def _gap(flag: int, role: int) -> int:
+def _gap(flag: int, role: int, is_past_opinion: bool) -> int:
     """The distance between a token and the one before it."""
     return (
         1
@@ -88,6 +92,7 @@ def _gap(flag: int, role: int) -> int:
         + _TURN * (role & (ADVERSATIVE | CONCESSIVE) != 0)
         + _STOP * (flag & SENTENCE_START != 0)
         + (role == SCOPE_END)
+        + _SHIELD * (is_past_opinion and (role == SCOPE_END or flag & CLAUSE_START != 0))
     )
 
 
@@ -116,10 +121,14 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
         for at in range(low, high):
             distances[at - low] = 0 if first < stop else 4
         if first < stop:
+            distance, met = zero, zero > 0
             for at in range(first - 1, low - 1, -1):
-                distances[at - low] = distances[at + 1 - low] + _gap(flags[at + 1], roles[at + 1])
+                distance += _gap(flags[at + 1], roles[at + 1], met)
+                distances[at - low], met = distance, met or abs(cues[at, LEXICON]) > 0.1
+            distance, met = zero, zero > 0
             for at in range(stop, high):
-                distances[at - low] = distances[at - 1 - low] + _gap(flags[at], roles[at])
+                distance += _gap(flags[at], roles[at], met)
+                distances[at - low], met = distance, met or abs(cues[at, LEXICON]) > 0.1
 
         # Each cue is shared out among the tokens, so that a long rant counts no more than a short.
         for cue in range(_N_CUES):
@@ -145,8 +154,14 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
                 if value != 0:
                     for reach in range(_N_RANGES):
                         amount = _NEARNESS[distance, reach] * abs(value) * totals[cue, reach]
-                        side = _N_RANGES if reach == _CLOSE and at >= stop else reach
-                        feature = (side * _N_CUES + cue) * 2 + (value > 0)
+                        zone = _CLOSE_AFTER if reach == _CLOSE and at >= stop else reach
+                        if (
+                            reach == _WHOLE
+                            and first < stop
+                            and (flags[at] ^ flags[first]) & CONCEDED
+                        ):
+                            zone = _OPPOSED
+                        feature = (zone * _N_CUES + cue) * 2 + (value > 0)
                         count = _put(output, count, feature, amount, at)
 
         if first < stop:
@@ -169,7 +184,7 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
         count = _put(output, count, _pair(7, zero, bounds[mention, 6]), 1.0, aspect)
 
         # The review matters most where the sentence itself says little.
-        silence = _DOUBT[_WIDE] * totals[0, _WIDE]
+        silence = _DOUBT[_WIDE] * totals[LEXICON, _WIDE]
         for part in range(_N_CONTEXTS):
             for cue in range(_N_CUES):
                 feature = N_OWN_CUES + (part * _N_CUES + cue) * 2

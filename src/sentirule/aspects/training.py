@@ -1,4 +1,4 @@
-"""Fitting the three parts of an aspect model. The numbers were chosen on folds of training files."""
+"""Fitting the three parts of an aspect model. Its numbers were chosen on training folds."""
 
 from dataclasses import dataclass, field
 
@@ -19,10 +19,10 @@ from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Classes
 from sentirule.text.flags import CLAUSE_START, SYMBOL
 
-MAX_CATEGORIES = 300
-TARGET_THRESHOLD = 0.35  # F1 peaks where the threshold is about half of it
+_MAX_CATEGORIES = 300
+_TARGET_THRESHOLD = 0.3  # F1 is flat from 0.25 to 0.4
 _VALIDATION_ROWS = 5000
-_TARGET_PRIOR = 0.4  # the share of a built-in model's weights that target finding starts from
+_TARGET_PRIOR = 0.8  # the share of a built-in model's weights that target finding starts from
 # The larger a block of features, the less its weights are penalised.
 _INTERCEPT_SCALE, _TOKEN_SCALE, _MENTION_SCALE = 3, 3, 5
 _CATEGORY_THRESHOLDS = np.arange(0.15, 0.505, 0.01)
@@ -87,16 +87,16 @@ class Trainer:
             weights, intercept = weights + prior.weights, intercept + prior.intercept
         if self.encoder:
             self.heads["targets"] = _linear_head(_TOKEN_SCALE * extra[1:])
-        return Detector(Linear.of(targets.LAYOUT, weights, intercept), TARGET_THRESHOLD)
+        return Detector(Linear.of(targets.LAYOUT, weights, intercept), _TARGET_THRESHOLD)
 
     def fit_categories(self) -> tuple[Detector | None, list[str]]:
         """The detector, and the categories' names."""
         names = sorted({opinion.category for _, opinion in self.opinions if opinion.category})
         if not names:
             return None, []
-        if len(names) > MAX_CATEGORIES:
+        if len(names) > _MAX_CATEGORIES:
             raise InputError(
-                f"There are {len(names):,} categories; the limit is {MAX_CATEGORIES}. "
+                f"There are {len(names):,} categories; the limit is {_MAX_CATEGORIES}. "
                 "Merge the rare ones, or check that the column holds categories."
             )
         truth = np.zeros((len(self.corpus.sentences), len(names)), bool)
@@ -120,21 +120,33 @@ class Trainer:
         else:
             features = Features(None, pooled, own)
         fit = self._fit(features, truth[kept], self._groups[kept])
-        coef, fourier = fit.model.coef, fit.model.fourier
+        # Least squares shrinks the scores of rare categories most, so those are lifted a little.
+        shares = truth[kept].mean(axis=0)
+        lift = (0.8 * (shares / shares.max()) ** -0.15).astype(np.float32)
+        coef, intercept, fourier = (
+            fit.model.coef * lift,
+            fit.model.intercept * lift,
+            fit.model.fourier,
+        )
         if fourier:
             mapped, coef = coef[: fourier.n_components], coef[fourier.n_components :] / 2
             widths = [fourier.n_inputs, 0, 0]
-            self.heads["categories"] = KernelWeights(
-                fourier, widths, mapped, 0 * fit.model.intercept
-            )
+            self.heads["categories"] = KernelWeights(fourier, widths, mapped, 0 * intercept)
         weights = design.fold(*np.split(coef, [pooled.shape[1]]))
-        threshold = _best_threshold(fit.held_out, truth[kept][fit.held_out_rows])
-        return Detector(Linear.of(layout, weights, fit.model.intercept), threshold), names
+        threshold = _best_threshold(fit.held_out * lift, truth[kept][fit.held_out_rows])
+        return Detector(Linear.of(layout, weights, intercept), threshold), names
 
     def fit_polarity(
-        self, detector: Detector | None, names: list[str], weights: np.ndarray | None = None
+        self,
+        detector: Detector | None,
+        names: list[str],
+        weights: np.ndarray | None = None,
+        penalty: float | None = None,
     ) -> tuple[Linear, Classes]:
-        """`detector` and `names` are those of the categories; `weights` has one for each sentence."""
+        """`detector` and `names` are those of the categories; `weights` has one for each sentence.
+
+        Without a `penalty` (λ), validation chooses it.
+        """
         labelled = [pair for pair in self.opinions if pair[1].polarity not in (None, CONFLICT)]
         classes, indexes = Classes.encode([opinion.polarity for _, opinion in labelled])
         mentions = Mentions.of_opinions(self.passage.tokens, labelled, names)
@@ -146,10 +158,10 @@ class Trainer:
         shared = [
             (polarity.N_OWN_CUES, 3),
             (polarity.N_CUE_FEATURES, 1),
-            (polarity.LAYOUT.shared, 0.5),
+            (polarity.LAYOUT.shared, 0.4),
         ]
-        scales = self._scales(shared, [1, 1, 0.5, 0.5, 0.5])
-        design = Design(polarity.LAYOUT, rows, word_traits(self.background, 0.7, 0.3), scales)
+        scales = self._scales(shared, [1, 1, 0.4, 0.4, 0.4])
+        design = Design(polarity.LAYOUT, rows, word_traits(self.background, 0.5, 0.2), scales)
         dense = pooled = design.pooled()
         if self.encoder:
             inputs = _MENTION_SCALE * encoding.mention_inputs(self.passage, mentions)
@@ -160,6 +172,7 @@ class Trainer:
             class_targets(indexes, len(classes)),
             self._groups[mentions.sentences],
             weights,
+            penalty,
         )
         held = fit.held_out_rows
         calibration = calibrate(fit.held_out, indexes[held], classes, weights[held])
@@ -182,12 +195,14 @@ class Trainer:
         truth: np.ndarray,
         groups: np.ndarray,
         weights: np.ndarray | None = None,
+        penalty: float | None = None,
     ) -> Fit:
         return fit_kernel(
             features,
             truth,
             groups=groups,
             weights=weights,
+            penalty=penalty,
             n_components=4000,
             seed=self.seed,
             validation_rows=min(len(groups), _VALIDATION_ROWS),
@@ -199,7 +214,7 @@ def _linear_head(coef: np.ndarray) -> KernelWeights:
 
 
 def _span_marks(mentions: Mentions, flags: np.ndarray) -> np.ndarray:
-    """Which tokens begin, lie in and end a target. Spans that the model cannot give are left out."""
+    """Which tokens begin, lie in and end a target. Spans that cannot be found are left out."""
     marks = np.zeros((len(flags), len(targets.OUTPUTS)), bool)
     for first, stop in sorted(
         set(zip(mentions.first.tolist(), mentions.stop.tolist(), strict=True))

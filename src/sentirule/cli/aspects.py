@@ -251,18 +251,18 @@ def _predict_corpus(
 ) -> None:
     import pyarrow as pa
 
-    from sentirule.aspects.labelling import annotate, corpus_columns
+    from sentirule.aspects.labelling import label_corpus, with_opinions
     from sentirule.io.arrays import string_array
     from sentirule.io.semeval import write_semeval
     from sentirule.io.writing import check_output, write_table
 
     if given and not any(opinion.span or opinion.category for _, opinion in corpus.opinions()):
         raise InputError("The file lists no targets or categories. Leave out --given to find them.")
+    (columns,) = label_corpus(model, corpus, [given], aspects)
     if output and _is_xml(output):
         check_output(output, [*inputs, "-"])
-        write_semeval(output, annotate(model, corpus, given, aspects))
+        write_semeval(output, with_opinions(corpus, columns))
         return
-    columns = corpus_columns(model, corpus, given, aspects)
     rows = columns.pop("row")
     fields = {"review_id": "review", "sentence_id": "id", "text": "text"}
     sentences = {
