@@ -83,6 +83,11 @@ def test_statuses_and_mixed():
     assert MODEL.predict_frame([]).shape == (0, 7)
 
 
+def test_a_conceded_side_counts_twice_towards_mixed():
+    texts = ["good. bad, stopped working", "good, but bad, stopped working"]
+    assert MODEL.predict_frame(texts)["mixed"].to_list() == [False, True]
+
+
 def test_scores_do_not_depend_on_batches_or_threads(monkeypatch):
     alone = np.vstack([MODEL.predict_proba([text]) for text in TEXTS])
     monkeypatch.setattr(scoring, "PIECE_SIZE", 64)

@@ -39,7 +39,8 @@ class Weighting:
     They are divided by `(matches + smoothing) ** power`, where `matches` counts the text's
     distinct rules, and multiplied by `concession` if the rule occurs only in conceded words.
     A rule is strong if its weights for the two poles differ by `strong` or more. A text is mixed
-    if its strong rules pull both ways, the weaker side at least half as hard.
+    if its strong rules pull both ways, the weaker side at least half as hard. What that side
+    concedes counts twice, since a "but" announces two sides.
     """
 
     smoothing: float = 0.0
@@ -212,12 +213,16 @@ def _sum_rules(
             for at in range(first, stop):
                 total += weights[rules[at], column] * (1 + conceded[at] * (concession - 1))
             scores[text, column] = baselines[int(stop > first), column] + total * scale
-        upward = downward = 0.0
+        upward = downward = conceded_upward = conceded_downward = 0.0
         for at in range(first, stop):
             lean = weights[rules[at], high] - weights[rules[at], low]
-            upward += lean * (lean >= strong)
-            downward -= lean * (lean <= -strong)
-        mixed[text] = 2 * min(upward, downward) >= max(upward, downward) > 0
+            if abs(lean) >= strong:
+                upward += max(lean, 0)
+                downward += max(-lean, 0)
+                conceded_upward += max(lean, 0) * conceded[at]
+                conceded_downward += max(-lean, 0) * conceded[at]
+        weaker = upward + conceded_upward if upward < downward else downward + conceded_downward
+        mixed[text] = 2 * weaker >= max(upward, downward) > 0
         if token_offsets[text] == token_offsets[text + 1]:
             status[text] = EMPTY
         else:

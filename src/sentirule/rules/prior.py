@@ -6,7 +6,7 @@ from sentirule.scoring.classes import Classes
 
 HALF_WEIGHT_ROWS = 5000  # with this many labels, the prior counts for half
 GAIN = 1.2
-_LEAST_CORRELATION = 0.3
+_LEAST_CORRELATION, _USUAL_CORRELATION = 0.3, 0.7
 # Labels that name sentiments start as if these rows had already agreed with the prior.
 _ASSUMED_ROWS, _ASSUMED_SCORE = 10, 3.0
 
@@ -38,15 +38,16 @@ def lean_on(
     chance = 2.5 / np.sqrt(n_rows)
     if classes.poles and None not in classes.polarities:
         direction = np.sign(targets[classes.poles[1]] - targets[classes.poles[0]])
-        if correlations @ direction < 0.7 - 2 * chance and agreement < _LEAST_CORRELATION:
+        agreement = correlations @ direction / (direction @ direction)
+        if agreement < min(_USUAL_CORRELATION - 2 * chance, _LEAST_CORRELATION):
             return slopes, 0.0
         assumed = _ASSUMED_ROWS / n_rows
         products[0, 0] += assumed * _ASSUMED_SCORE**2
         crossed[0] += assumed * _ASSUMED_SCORE * direction
-        agreement = (agreement + 0.7 * assumed) / (1 + assumed)
+        agreement = (max(agreement, 0) + _USUAL_CORRELATION * assumed) / (1 + assumed)
     elif agreement < max(_LEAST_CORRELATION, chance):
         return slopes, 0.0
     fade = HALF_WEIGHT_ROWS / (HALF_WEIGHT_ROWS + n_rows)
     ridge = np.eye(used) * products[0, 0] / n_rows
     slopes[:used] = GAIN * fade * np.linalg.solve(products + ridge, crossed)
-    return slopes, float(fade * agreement**2)
+    return slopes, float(fade * agreement**4)

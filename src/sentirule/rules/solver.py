@@ -28,7 +28,7 @@ RATIO_SMOOTHING = 1.5
 VECTOR_ROWS, VECTOR_FADE = 100, 0.8  # past these rows, vectors give way to the rules themselves
 BIAS_VARIANCE = 0.1
 COMMON_WORD = 0.05  # a word in this share of the texts has its vector halved
-PRIOR_ROWS = 2500  # labels that a prior is worth, if it fits them perfectly
+PRIOR_ROWS = 1100  # fewer labels than this barely move a prior that fits them perfectly
 TOLERANCE = 0.05
 MOST_PASSES = 30
 _MEMORY = 384 << 20
@@ -135,7 +135,7 @@ class Fit:
             variance = min(VECTOR_ROWS / self.n_rows, 1) ** VECTOR_FADE / max(spread, 1e-3)
             dense_freedoms = np.full(dense.shape[1], variance, np.float32)
             dense_freedoms[-1] = BIAS_VARIANCE
-            slack = SLACK * (1 + trust * PRIOR_ROWS / self.n_rows)
+            slack = SLACK * (1 + trust * (PRIOR_ROWS / self.n_rows) ** 2)
             self._descend(design, own, dense, dense_freedoms, slack)
 
             weights = np.ascontiguousarray(own[:, :, kernels.WEIGHT].T)
