@@ -55,7 +55,7 @@ def dated(reviews: pl.DataFrame, months: np.ndarray) -> pl.DataFrame:
 
 
 def known_cost(reviews: pl.DataFrame, key: str, chance: np.random.Generator) -> list[bool]:
-    """One review in ten gets the complaint and loses a star. Ratings are first made to start at 2."""
+    """One review in ten gets the complaint and loses a star. Ratings first start at 2."""
     rows = chance.random(len(reviews)) < 0.1
     stars = 2 + 0.75 * (pl.col("stars") - 1) - COST * pl.Series(rows)
     topics = analyze(plant(reviews, rows, key, chance).with_columns(stars=stars)).topics

@@ -62,7 +62,7 @@ class Analysis:
 
     @cached_property
     def contradictions(self) -> pl.DataFrame:
-        """Reviews whose text says the opposite of their stars. Its models are trained on first use."""
+        """Reviews whose text says the opposite of their stars, found on first use."""
         problems = self.mentions.join(self.topics.filter(kind=PROBLEM), on="topic", how="semi")
         return find_contradictions(
             self.reviews, problems["row"], self.health["language"], self.seed
@@ -182,7 +182,7 @@ def _discover(
     sizes = reviews["text"].str.len_bytes().to_numpy()[shuffled].cumsum(dtype=np.int64)
     rows = np.sort(shuffled[: sizes.searchsorted(_SAMPLE_BYTES) + 1])
     texts = reviews["text"].gather(rows)
-    sample = Sample(reader, texts, reader.scan(texts, spans=True))
+    sample = Sample(reader, texts.to_list(), reader.scan(texts, spans=True))
     # With many groups, their names hold ordinary nouns too.
     groups = reviews["group"].drop_nulls().value_counts(name="count")
     nouns = find_nouns(sample, groups.filter(pl.col("count") > len(reviews) / 30)["group"])

@@ -9,7 +9,6 @@ import numpy as np
 from sentirule.insights.nouns import Nouns, Sample, subject_similarity
 from sentirule.insights.topics import PRAISE, PROBLEM
 from sentirule.insights.wording import DOUBTFUL, View, entries
-from sentirule.lexicon.word_lists import shipped_word_lists
 from sentirule.rules.counting import frequent_phrases
 from sentirule.rules.patterns import token_codes
 from sentirule.text.flags import NEGATED
@@ -60,7 +59,7 @@ def classify_words(sample: Sample, nouns: Nouns) -> WordClasses:
     def by_singular(mask: np.ndarray) -> np.ndarray:
         return mostly(np.append(mask, False)[np.minimum(reader.singular_ids, len(mask))]) > 0.5
 
-    sizes = shipped_word_lists(wording.language).sizes
+    sizes = wording.sizes
     link = mostly(np.array([word in wording.stop_words for word in words])) > 0.5
     plain = np.array([len(word) > 2 and word.isalpha() for word in words])
     plain &= wording.scanner.roles_of(np.arange(len(words))) == 0
@@ -122,6 +121,8 @@ def shaped_candidates(
         add(judged, True, subject)
     stated = plain & content[first] & content[last] & (is_pair | classes.link[middle])
     stated &= ~(classes.noun[first] & classes.noun[last]) & (first != last)
+    # Before a noun, a neutral word only names a thing: "high school", unlike "lost luggage".
+    stated &= ~(is_pair & classes.noun[last] & (leaning[first] <= 0.2))
     stated &= np.minimum(leaning[first], leaning[last]) > -0.2
     stated &= np.maximum(leaning[first], leaning[last]) < 0.75
     add(stated, False, np.where(is_pair & classes.subject[first], first, 0))

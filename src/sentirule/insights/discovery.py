@@ -8,16 +8,15 @@ import numpy as np
 
 from sentirule.insights import candidates
 from sentirule.insights.candidates import SIGNS, Candidate, WordClasses
+from sentirule.insights.naming import Namer
 from sentirule.insights.nouns import Sample, subject_similarity
 from sentirule.insights.terms import Hits, find_opinions, find_terms, spell_terms
 from sentirule.insights.topics import PRAISE, PROBLEM, Topic
 from sentirule.insights.wording import DOUBTFUL, View, entries
-from sentirule.text.flags import CLAUSE_START, NEGATED
-from sentirule.text.tokens import readable
 
 LIMITS = {PROBLEM: 25, PRAISE: 12}
 _LEAST_LEAN = 0.15  # in standard deviations of the rating
-_CONTRARY_Z, _EVIDENT_Z, _FIRM_Z = -2.5, 0.5, 4.0  # in standard errors
+_CONTRARY_Z = -2.5  # standard errors; below this, the ratings speak against a phrase
 _STORY_SHARE = 0.4
 _MOST_MINED = 100
 _CLOSE = 0.7
@@ -42,6 +41,7 @@ class Search:
         self, sample: Sample, view: View, classes: WordClasses, signal: np.ndarray, kind: str
     ) -> None:
         self.sample, self.reader, self.view, self.classes = sample, sample.reader, view, classes
+        self.names = Namer(sample, view, classes)
         self.kind, self.signal = kind, SIGNS[kind] * signal
         self.min_reviews = least_reviews(len(signal))
         self.taken = np.zeros(len(view.places), np.bool_)
@@ -63,8 +63,9 @@ class Search:
         return Rule(rows, float(self.signal[rows].mean()) if len(rows) else 0.0)
 
     def _least_z(self, sizes: Any) -> Any:
-        """For what is plainly an opinion. A common one is worth following even if it costs nothing."""
-        return np.where(sizes >= 4 * self.min_reviews, _CONTRARY_Z, _EVIDENT_Z)
+        """For a plain opinion. A common one is worth following even if it costs nothing."""
+        rare = np.clip(self.min_reviews / 4, 0.5, 2)  # a small file cannot show much
+        return np.where(sizes >= 4 * self.min_reviews, _CONTRARY_Z, rare)
 
     def _find(self, spelled: list[tuple[int, ...]]) -> Hits:
         return self._unclaimed(find_opinions(self.reader, self.view, spelled))
@@ -80,10 +81,10 @@ class Search:
         """The data file's groups of phrases, as far as the reviews bear them out."""
         data = self.reader.wording.data
         groups = {name: entries(listed) for name, listed in data[self.kind].items()}
+        unfit = entries(data["story_terms"])
+        if self._about_stories():
+            groups, unfit = {n: groups[n] for n in entries(data["story_topics"]) if n in groups}, []
         variants = candidates.rare_variants(self.sample, self.classes, groups, self.kind)
-        stories = self._about_stories()
-        doubted = set(groups) - set(entries(data["story_topics"])) if stories else set()
-        unfit = () if stories else entries(data["story_terms"])
         listed = [(name, term) for name in groups for term in groups[name] if term not in unfit]
         listed += [
             (name, DOUBTFUL + word)
@@ -105,9 +106,7 @@ class Search:
             for number in (n for n in numbers if listed[n][0] == name):
                 rule = self._rule(hits.take(hits.terms == number))
                 counts[number] = size = len(rule.rows)
-                if name in doubted:
-                    fits = " " in listed[number][1] and rule.z >= _FIRM_Z and rule.lean >= 0.4
-                elif listed[number][1].startswith(DOUBTFUL):
+                if listed[number][1].startswith(DOUBTFUL):
                     fits = size < 5 or rule.lean + size**-0.5 >= _LEAST_LEAN
                 else:
                     fits = rule.z > _CONTRARY_Z
@@ -126,7 +125,7 @@ class Search:
 
     def _add_by_part(self, name: str, terms: dict[int, str], hits: Hits) -> None:
         """One topic or, where a few parts take most of the blame, one for each: "lid: leaks"."""
-        parts = self._subjects(hits) * (self.kind == PROBLEM)
+        parts = self.names.subjects(hits) * (self.kind == PROBLEM)
         counts = Counter(parts[parts > 0].tolist())
         least = max(0.15 * len(parts), self.min_reviews + 1)
         main = [part for part, count in counts.most_common(3) if count >= least]
@@ -134,7 +133,8 @@ class Search:
             main = []
         rest = np.ones(len(parts), np.bool_)
         for part in reversed(main):
-            word, own = self._word(part, parts, hits), hits.take(parts == part)
+            own = hits.take(parts == part)
+            word = self.names.part(own, part)
             if counts[part] >= 0.75 * np.count_nonzero(parts[rest]) and part == main[0]:
                 name = name if word in name else f"{word}: {name}"
                 break
@@ -144,23 +144,6 @@ class Search:
         else:
             name += " (other)" if main else ""
         self._keep(name, list(terms.values()), self._rule(hits.take(rest)))
-
-    def _subjects(self, hits: Hits) -> np.ndarray:
-        """The aspect just before each hit, or else just after it, or 0."""
-        words = np.append(self.view.tokens.words, 0)
-        flags = np.append(self.view.tokens.flags, CLAUSE_START)
-        before = words[hits.firsts - 1] * (flags[hits.firsts] & CLAUSE_START == 0)
-        after = words[hits.lasts + 1] * (flags[hits.lasts + 1] & (CLAUSE_START | NEGATED) == 0)
-        subject = self.classes.subject
-        return np.where(subject[before], before, after * subject[after])
-
-    def _word(self, stem: int, parts: np.ndarray, hits: Hits) -> str:
-        firsts, lasts = hits.firsts[parts == stem], hits.lasts[parts == stem]
-        at = np.where(self.view.tokens.words[firsts - 1] == stem, firsts - 1, lasts + 1)
-        return self._written(at, at)
-
-    def _written(self, firsts: np.ndarray, lasts: np.ndarray) -> str:
-        return self.sample.as_written(self.view.places[firsts], self.view.places[lasts])
 
     def _keep(self, name: str, terms: list[str], rule: Rule) -> None:
         if len(rule.rows) >= self.min_reviews:
@@ -200,11 +183,12 @@ class Search:
                 continue
             self._claim(own)
             common = [number for number, _ in Counter(own.terms.tolist()).most_common()]
-            terms = {n: self._term(own.take(own.terms == n), spelled[n]) for n in common}
+            terms = {n: self.names.term(own.take(own.terms == n), spelled[n]) for n in common}
             if subject:
-                self._keep(self._statement(own, subject), list(terms.values()), rule)
+                self._keep(self.names.statement(own, subject), list(terms.values()), rule)
             else:
-                self._add_by_part(terms[common[0]], terms, own)
+                name = terms[common[0]] + self.names.sequel(own.take(own.terms == common[0]))
+                self._add_by_part(name, terms, own)
 
     def _join_variants(self, shaped: list[Candidate], numbers: list[int]) -> list[list[int]]:
         """Candidates that share one word, and whose others are close in the word space."""
@@ -222,27 +206,10 @@ class Search:
             families.setdefault(leader, []).append(number)
         return list(families.values())
 
-    def _statement(self, hits: Hits, subject: int) -> str:
-        """A name such as "sound: poor"."""
-        leads = self.view.tokens.words[hits.firsts] == subject
-        nouns, opinions = np.where(leads, [hits.firsts, hits.lasts], [hits.lasts, hits.firsts])
-        own = self.view.tokens.words[nouns] == subject
-        if own.any():
-            nouns, opinions = nouns[own], opinions[own]
-        return f"{self._written(nouns, nouns)}: {self._written(opinions, opinions)}"
-
     def _is_echo(self, rule: Rule) -> bool:
         """Whether nearly all of a rule's reviews hold one topic that is already found."""
         own = np.bincount(rule.rows, minlength=len(self.signal))
         return any(own[other.rows].sum() > 0.7 * len(rule.rows) for _, other in self.found)
-
-    def _term(self, hits: Hits, codes: tuple[int, ...]) -> str:
-        """A phrase as people wrote it, if that reads back the same, as "n't work" does not."""
-        written = self._written(hits.firsts, hits.lasts)
-        if spell_terms(self.reader, [written]) == [codes]:
-            return written
-        words = self.reader.vocabulary.words
-        return readable(" ".join(words[self.classes.spellings[code >> 1]] for code in codes))
 
 
 def least_reviews(n_reviews: int) -> int:

@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from sentirule.insights.topics import ASPECT, Topic
 from sentirule.insights.wording import Reader, entries
-from sentirule.lexicon.word_lists import shipped_word_lists
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
@@ -24,7 +22,7 @@ class Sample:
     """The reviews in which topics are looked for."""
 
     reader: Reader
-    texts: Any
+    texts: list[str]
     tokens: Tokens
 
     def rows(self, places: np.ndarray) -> np.ndarray:
@@ -79,8 +77,10 @@ def find_nouns(sample: Sample, group_names: Iterable[str] = ()) -> Nouns:
     before_copula = np.flatnonzero(copulas[words[1:]] & joined[:-1])
     # In "the only cup", "only" is no noun: the phrase must end at the word.
     goes_on = np.append(content[words[1:]], False) & joined & (not wording.data["modifiers_follow"])
-    heads, subjects = count(after_article[~goes_on[after_article]]), count(before_copula)
-    articled = count(after_article)
+    articled, subjects = count(after_article), count(before_copula)
+    # In "the hinge sags" it does: a common word that is never a noun must be a verb.
+    goes_on[:-1] &= ~((articled + subjects == 0) & (totals >= 5))[words[1:]]
+    heads = count(after_article[~goes_on[after_article]])
     is_noun = content & (articled + subjects >= 0.12 * totals) & (heads + subjects > 0)
 
     inside = sample.tokens.flags & SENTENCE_START == 0
@@ -120,7 +120,7 @@ def find_nouns(sample: Sample, group_names: Iterable[str] = ()) -> Nouns:
 def _content_words(reader: Reader) -> np.ndarray:
     """Which singulars are neither stop words, numbers, symbols nor opinions."""
     wording = reader.wording
-    sizes = shipped_word_lists(wording.language).sizes
+    sizes = wording.sizes
     excluded = wording.stop_words | wording.fillers | {w for w in sizes if abs(sizes[w]) >= 0.5}
     fit = [len(w) > 1 and w.isalpha() and w not in excluded for w in reader.vocabulary.words]
     fit_ids = np.array(fit) & (wording.scanner.roles_of(np.arange(len(fit))) == 0)

@@ -9,7 +9,7 @@ from scipy.special import ndtr, xlogy
 
 from sentirule.insights.costs import pool_small
 
-FALSE_DISCOVERY_RATE = 0.1
+FALSE_DISCOVERY_RATE = 0.08  # so that at most one steady file in ten raises an alarm, with a margin
 MIN_SIDE = 25  # reviews before a change, and after it
 MIN_MENTIONS = 8
 _UNITS = (("day", "1d", 21), ("week", "1w", 120), ("month", "1mo", 1100), ("quarter", "1q", 2900))
@@ -35,16 +35,16 @@ def to_periods(dates: pl.Series) -> tuple[pl.Series, str, dict[str, Any]]:
     if days.is_empty():
         return dates, "", notes
     day, most = days.row(0)
-    if len(days) > 10 and most >= max(0.15 * days["count"].sum(), 5 * days["count"][3]):
+    if len(days) > 10 and most >= max(0.15 * dates.count(), 5 * days["count"][3]):
         notes |= {"bunched_date": str(day), "bunched": most}
-        dates = dates.set(dates.eq_missing(day), None)  # type: ignore[arg-type]
+        dates = dates.set(dates.eq_missing(day), None)
     numbers = dates.to_physical()
     low, high = np.quantile(numbers.drop_nulls().to_numpy(), [0.02, 0.98], method="nearest")
     reach = max(high - low, 365)
     stray = ~numbers.is_between(low - reach, high + reach).fill_null(True)
     notes["stray_dates"] = int(stray.sum())
     unit, every, _ = next((u for u in _UNITS if high - low <= u[2]), ("year", "1y", 0))
-    return dates.set(stray, None).dt.truncate(every), unit, notes  # type: ignore[arg-type]
+    return dates.set(stray, None).dt.truncate(every), unit, notes
 
 
 def find_trends(

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
+from sentirule.text.buffers import Texts
 from sentirule.text.flags import CLAUSE_START, NEGATED, SENTENCE_START, SYMBOL
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import stems, stop_words
@@ -39,6 +41,7 @@ class Wording:
         self.data = tomllib.loads((DATA / f"{language}.toml").read_text(encoding="utf-8"))
         self.scanner = Scanner(language)
         self.stop_words = stop_words(language)
+        self.sizes = (shipped_word_lists(language) or WordLists()).sizes
         self.fillers = self.words("fillers")
         lines = self.scanner.scan(self.data["same"].strip().splitlines()).word_lists()
         # The mark keeps a listed word apart from any stem that is spelled like it.
@@ -54,11 +57,12 @@ class Wording:
 
     def stems(self, words: list[str]) -> list[str]:
         """Each word's stem, or "" for a filler."""
+        roots = zip(words, stems(words, self.language), self.singulars(words), strict=True)
         return [
             ""
             if word in self.fillers
-            else self._same.get(word) or (word if word.endswith(self._whole_endings) else stem)
-            for word, stem in zip(words, stems(words, self.language), strict=True)
+            else self._same.get(word) or (whole if whole.endswith(self._whole_endings) else stem)
+            for word, stem, whole in roots
         ]
 
     def singulars(self, words: list[str]) -> list[str]:
@@ -84,7 +88,7 @@ class Reader:
         self.stems, self.singulars = Vocabulary(), Vocabulary()
         self.stem_ids = self.singular_ids = np.zeros(1, np.int32)
 
-    def scan(self, texts: object, spans: bool = False) -> Tokens:
+    def scan(self, texts: Texts, spans: bool = False) -> Tokens:
         tokens = self.wording.scanner.scan(texts, spans=spans, into=self.vocabulary)
         new = self.vocabulary.words[len(self.stem_ids) :]
         if new:

@@ -19,6 +19,7 @@ ASSETS = Path(__file__).parent / "assets"
 LEAST_IN_GROUP, MOST_GROUPS = 10, 30
 _SET_ASIDE_SHOWN, _SET_ASIDE_CHARACTERS = 100, 1000
 _NAME_CHARACTERS = 120
+_MASK_MARGIN = 300  # an address that a quote cuts through is still seen whole
 
 
 def render_page(analysis: Analysis, title: str) -> str:
@@ -57,7 +58,9 @@ class _Page:
             period | {"label": _period_name(period["period"], analysis.health["period"])}
             for period in analysis.periods.to_dicts()
         ]
-        self.topics = [topic | {"id": n} for n, topic in enumerate(analysis.topics.to_dicts())]
+        self.topics: list[dict[str, Any]] = [
+            topic | {"id": n} for n, topic in enumerate(analysis.topics.to_dicts())
+        ]
 
     def context(self) -> dict[str, Any]:
         reviews, trends = self.reviews, self._trends()
@@ -107,7 +110,7 @@ class _Page:
             .unique(["topic", "row"], keep="first", maintain_order=True)
             .group_by("topic", maintain_order=True)
             .head(2)
-            .join(self.reviews.select("row", "text", "stars"), on="row", maintain_order="left")
+            .join(self.reviews.select("row", "text"), on="row", maintain_order="left")
         )
         beside = (
             opinions.select("row", "quote_start", "topic")
@@ -227,8 +230,11 @@ class _Page:
 
 def _quote(mention: dict[str, Any]) -> tuple[str, str, str]:
     """The words before a mention, its own, and those after it."""
-    text = masked(mention["text"])
-    first, start, end, last = (mention[key] for key in ("quote_start", "start", "end", "quote_end"))
+    skipped = max(mention["quote_start"] - _MASK_MARGIN, 0)
+    first, start, end, last = (
+        mention[key] - skipped for key in ("quote_start", "start", "end", "quote_end")
+    )
+    text = masked(mention["text"][skipped : skipped + last + _MASK_MARGIN])
     return text[first:start], text[start:end], text[end:last]
 
 
