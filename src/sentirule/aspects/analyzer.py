@@ -97,7 +97,7 @@ class AspectAnalyzer(BaseEstimator):
             categories,
             names,
             paired,
-            encoder and EncoderHeads(encoder, trainer.heads),
+            EncoderHeads(encoder, trainer.heads) if encoder else None,
         )
         return self
 

@@ -1,31 +1,29 @@
 """Which categories a sentence speaks of, and which of its words and targets they belong to."""
 
+from typing import Any
+
 import numpy as np
+from numba import int64
 
 from sentirule.aspects.background import CUES, Passage
 from sentirule.aspects.linear import Layout, Linear, Rows
 from sentirule.aspects.mentions import Mentions
+from sentirule.compiled import kernel
 from sentirule.text.tokens import Tokens, gather_ranges
 
 _HASH_BITS = 13
-LAYOUT = Layout(len(CUES) + (1 << _HASH_BITS), 1)
+_N_CUES = len(CUES)
+_FIRST_WORD = _N_CUES + (1 << _HASH_BITS)
+LAYOUT = Layout(_FIRST_WORD, 1)
 _NEIGHBOURS = {-3: 0.15, -2: 0.25, -1: 0.3, 0: 0.3, 1: 0.3, 2: 0.25, 3: 0.15}
 
 
 def sentence_rows(passage: Passage) -> Rows:
     """Each sentence's words, pairs of words and strength of opinion."""
     tokens = passage.tokens
-    lengths = np.diff(tokens.offsets)
-    pairs = tokens.words.astype(np.uint64) << np.uint64(24)
-    pairs[1:] += tokens.words[:-1].astype(np.uint64)
-    firsts = tokens.offsets[:-1][lengths > 0]
-    pairs[firsts] = tokens.words[firsts]
-    slots = pairs * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS)
-    ids = np.empty((len(pairs), len(CUES) + 2), np.int32)
-    ids[:, :-2], ids[:, -2], ids[:, -1] = CUES, slots + len(CUES), tokens.words + LAYOUT.shared
-    amounts = np.ones(ids.shape, np.float32)
-    amounts[:, :-2] = np.abs(passage.cues)
-    amounts *= np.repeat((lengths + 2.0) ** -0.5, lengths).astype(np.float32)[:, None]
+    ids = np.empty((len(tokens.words), _N_CUES + 2), np.int32)
+    amounts = np.empty(ids.shape, np.float32)
+    _describe(tokens.words, tokens.offsets, passage.cues, ids, amounts)
     return Rows(tokens.offsets * ids.shape[1], ids.reshape(-1), amounts.reshape(-1))
 
 
@@ -94,3 +92,19 @@ def _holders(
     levels = np.where(targets.sentences[sides] == implicit.sentences, np.maximum(first, last), -127)
     holder = np.where(levels[0] >= levels[1], *sides)
     return holder, np.flatnonzero(levels.max(axis=0) > np.maximum(anchor, 0) / 2)
+
+
+@kernel(allocates=False)
+def _describe(words: Any, offsets: Any, cues: Any, ids: Any, amounts: Any) -> None:
+    for sentence in range(len(offsets) - 1):
+        low, high = offsets[sentence], offsets[sentence + 1]
+        share = np.float32((high - low + 2.0) ** -0.5)
+        for at in range(low, high):
+            word = int64(words[at])
+            pair = np.uint64((word << 24) + words[at - 1] if at > low else word)
+            # Saved models depend on every bit of this hash.
+            slot = pair * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS)
+            for cue in range(_N_CUES):
+                ids[at, cue], amounts[at, cue] = cue, share * abs(cues[at, cue])
+            ids[at, _N_CUES], ids[at, _N_CUES + 1] = _N_CUES + slot, _FIRST_WORD + word
+            amounts[at, _N_CUES] = amounts[at, _N_CUES + 1] = share

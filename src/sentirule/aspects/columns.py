@@ -22,12 +22,14 @@ class _Excerpts:
         if type(texts) is list:  # which may hold surrogates, and Arrow's strings may not
             texts = as_column(string_array(as_strings(texts)))
         self._data, bounds = utf8(texts)
-        self._bytes = np.append(np.flatnonzero(self._data & 0xC0 != 0x80), len(self._data))
-        self._firsts = self._bytes.searchsorted(bounds)
+        continuing = np.flatnonzero(self._data & 0xC0 == 0x80)  # bytes that begin no character
+        self._characters_before = continuing - np.arange(len(continuing))
+        self._firsts = bounds - continuing.searchsorted(bounds)
 
     def cut(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
         """Null where there is nothing between start and end."""
-        edges = self._bytes[self._firsts[rows, None] + np.column_stack([starts, ends])]
+        edges = self._firsts[rows, None] + np.column_stack([starts, ends])
+        edges += self._characters_before.searchsorted(edges, side="right")
         picked, offsets = gather_ranges(edges.reshape(-1), np.arange(0, edges.size, 2))
         valid = np.packbits(starts < ends, bitorder="little")
         buffers = map(pa.py_buffer, (valid, offsets.astype(np.int32), self._data[picked]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from sentirule.aspects import polarity
 from sentirule.aspects.background import LEXICON, RULES, Passage
@@ -17,7 +18,8 @@ from sentirule.scoring.explanation import Evidence, Explanation
 from sentirule.text.flags import CLAUSE_START, NEGATED
 
 N_OPINIONS = 2
-_GROWTH = 3  # tokens on each side of an opinion's strongest
+_LEAST_MARGIN = 0.08
+_GROWTH = 4  # an opinion reaches fewer tokens than this from its strongest
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
         label, rival = labels[mention], rivals[mention]
         low, high = len(margins), 0
         for at in range(offsets[mention], offsets[mention + 1] if label != rival else 0):
-            token = np.int64(sources[at])
+            token = int64(sources[at])
             if token >= 0:
                 # Words that hold an opinion anywhere outrank those that lean only a little,
                 # and a target is not the opinion about itself.
@@ -124,7 +126,7 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
                     trust * amounts[at] * (weights[ids[at], label] - weights[ids[at], rival])
                 )
                 low, high = min(low, token), max(high, token + 1)
-        least, taken_first, taken_stop = 0.05, 0, 0
+        least, taken_first, taken_stop = _LEAST_MARGIN, 0, 0
         for rank in range(N_OPINIONS):
             best = low
             for token in range(low, high):
@@ -132,8 +134,9 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
             if low >= high or margins[best] < least:
                 break
             least, first, stop = margins[best] / 2, best, best + 1
-            while stop < min(high, best + _GROWTH) and margins[stop] > least * 0.6:
-                if flags[stop] & CLAUSE_START:
+            while stop < min(high, best + _GROWTH) and not flags[stop] & CLAUSE_START:
+                unfinished = flags[stop] & NEGATED and not cues[stop - 1, LEXICON]  # "not very"
+                if not (unfinished or margins[stop] > least * 0.6):
                     break
                 stop += 1
             while first > low and not flags[first] & CLAUSE_START and first != taken_stop:

@@ -7,6 +7,7 @@ comma, a "but" or a full stop. Each feature has one source, so a score can be tr
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from sentirule.aspects.background import CUES, LEXICON, Passage
 from sentirule.aspects.linear import Layout, Rows
@@ -100,7 +101,7 @@ def _gap(flag: int, role: int, is_past_opinion: bool) -> int:
 def _pair(template: int, a: int, b: int) -> int:
     """Saved models depend on every bit of this hash."""
     mixed = np.uint64((template * 1_000_003 + a) * 1_000_003 + b) * np.uint64(0x9E3779B97F4A7C15)
-    return N_CUE_FEATURES + np.int64(mixed >> np.uint64(64 - _HASH_BITS))
+    return N_CUE_FEATURES + int64(mixed >> np.uint64(64 - _HASH_BITS))
 
 
 @kernel(allocates=False)
@@ -114,7 +115,7 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
     words, flags, roles, kinds, cues, context = text
     distances, totals = scratch
     shared, channels = LAYOUT
-    count, zero, aspect = np.int64(0), np.int64(0), np.int64(ASPECT)
+    count, zero, aspect = int64(0), int64(0), int64(ASPECT)
     for mention in range(len(bounds)):
         low, first, stop = bounds[mention, 0], bounds[mention, 1], bounds[mention, 2]
         high, sentence = bounds[mention, 3], bounds[mention, 4]
@@ -147,7 +148,7 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
             if own:
                 count = _put(output, count, word + _OWN, 1 / np.sqrt(stop - first), aspect)
             if at > low and distance < 8:
-                pair = _pair(0, np.int64(words[at - 1]), np.int64(words[at]))
+                pair = _pair(0, int64(words[at - 1]), int64(words[at]))
                 count = _put(output, count, pair, near, at)
             for cue in range(_N_CUES):
                 value = cues[at, cue]
@@ -165,15 +166,15 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
                         count = _put(output, count, feature, amount, at)
 
         if first < stop:
-            before = after = np.int64(256)
+            before = after = int64(256)
             if first > low and not flags[first] & CLAUSE_START:
-                before, feature = np.int64(kinds[first - 1]), words[first - 1] * channels + _BEFORE
+                before, feature = int64(kinds[first - 1]), words[first - 1] * channels + _BEFORE
                 count = _put(output, count, shared + feature, 1.0, aspect)
             if stop < high and not flags[stop] & CLAUSE_START:
-                after, feature = np.int64(kinds[stop]), words[stop] * channels + _AFTER
+                after, feature = int64(kinds[stop]), words[stop] * channels + _AFTER
                 count = _put(output, count, shared + feature, 1.0, aspect)
-            second_before = np.int64(kinds[first - 2]) if first > low + 1 else 256
-            second_after = np.int64(kinds[stop + 1]) if stop + 1 < high else 256
+            second_before = int64(kinds[first - 2]) if first > low + 1 else 256
+            second_after = int64(kinds[stop + 1]) if stop + 1 < high else 256
             count = _put(output, count, _pair(1, second_before, before), 1.0, aspect)
             count = _put(output, count, _pair(2, after, second_after), 1.0, aspect)
             count = _put(output, count, _pair(3, before, after), 1.0, aspect)
@@ -189,6 +190,6 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
             for cue in range(_N_CUES):
                 feature = N_OWN_CUES + (part * _N_CUES + cue) * 2
                 lean = np.float64(context[sentence, part, cue])
-                count = _put(output, count, feature, lean, np.int64(REVIEW))
-                count = _put(output, count, feature + 1, lean * silence, np.int64(REVIEW))
+                count = _put(output, count, feature, lean, int64(REVIEW))
+                count = _put(output, count, feature + 1, lean * silence, int64(REVIEW))
         output[0][mention + 1] = count

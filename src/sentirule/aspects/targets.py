@@ -5,9 +5,11 @@ their sum, and a choice of spans that neither touch nor leave their clause has a
 proportional to the exponential of its total.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import int64
 
 from sentirule.aspects.background import LEXICON, RULES, Passage
 from sentirule.aspects.linear import Layout, Rows
@@ -23,6 +25,7 @@ _PER_TOKEN = 16
 _EDGE = 256  # the kind of whatever lies beyond a clause
 _REACH = 4  # of an opinion word
 _MAX_SCORE = 25.0
+_SHARED = 1 << 21
 
 
 class Spans(NamedTuple):
@@ -33,13 +36,20 @@ class Spans(NamedTuple):
     confidence: np.ndarray
 
 
+@cache
+def _ones() -> np.ndarray:
+    """Shared by all pieces of ordinary size, since filling fresh memory is slow."""
+    return np.ones(_SHARED, np.float32)
+
+
 def token_rows(passage: Passage) -> Rows:
     """The features of each token."""
     tokens = passage.tokens
     ids = np.empty((len(tokens.words), _PER_TOKEN), np.int32)
     _describe(tokens.words, tokens.flags, tokens.offsets, passage.kinds, passage.cues, ids)
     offsets = np.arange(0, ids.size + 1, _PER_TOKEN)
-    return Rows(offsets, ids.reshape(-1), np.ones(ids.size, np.float32))
+    amounts = _ones()[: ids.size] if ids.size <= _SHARED else np.ones(ids.size, np.float32)
+    return Rows(offsets, ids.reshape(-1), amounts)
 
 
 def marginals(scores: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, float]:
@@ -69,7 +79,7 @@ def _chain(scores: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _slot(template: int, a: int, b: int, c: int) -> int:
     """Saved models depend on every bit of this hash."""
     mixed = np.uint64(((template * 1_000_003 + a) * 1_000_003 + b) * 1_009 + c)
-    return np.int64(mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS))
+    return int64(mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS))
 
 
 @kernel(allocates=False)
@@ -85,20 +95,20 @@ def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: 
         for at in range(low, high):
             opens = at == low or flags[at] & CLAUSE_START != 0
             closes = at + 1 == high or flags[at + 1] & CLAUSE_START != 0
-            word, kind = np.int64(words[at]), np.int64(kinds[at])
-            before = np.int64(words[at - 1]) if at > low else 0
-            after = np.int64(words[at + 1]) if at + 1 < high else 0
-            kind_before = _EDGE if opens else np.int64(kinds[at - 1])
-            kind_after = _EDGE if closes else np.int64(kinds[at + 1])
-            second_before = np.int64(kinds[at - 2]) if at > low + 1 else _EDGE
-            second_after = np.int64(kinds[at + 2]) if at + 2 < high else _EDGE
+            word, kind = int64(words[at]), int64(kinds[at])
+            before = int64(words[at - 1]) if at > low else 0
+            after = int64(words[at + 1]) if at + 1 < high else 0
+            kind_before = _EDGE if opens else int64(kinds[at - 1])
+            kind_after = _EDGE if closes else int64(kinds[at + 1])
+            second_before = int64(kinds[at - 2]) if at > low + 1 else _EDGE
+            second_after = int64(kinds[at + 2]) if at + 2 < high else _EDGE
             left = right = 0
             for gap in range(_REACH, 0, -1):
                 if at - gap >= low and abs(cues[at - gap, LEXICON]) > 0.1:
                     left = gap
                 if at + gap < high and abs(cues[at + gap, LEXICON]) > 0.1:
                     right = gap
-            shape = np.int64(flags[at] & (CAPITALISED | SENTENCE_START))
+            shape = int64(flags[at] & (CAPITALISED | SENTENCE_START))
             capitals = 2 * (not opens and flags[at - 1] & CAPITALISED != 0)
             capitals += not closes and flags[at + 1] & CAPITALISED != 0
             ids[at, 0] = shared + word * channels
