@@ -17,6 +17,7 @@ from sentirule.threads import map_threads
 
 MOST_MINED = 150_000
 _MOST_WEIGHTS = 4_000_000
+_SMALL_CORPUS = 1_000_000  # tokens
 _CALIBRATION_ROWS = 2000
 _FEWEST_DISTINCT = 30
 _ANCHOR = 40.0
@@ -37,8 +38,12 @@ def learn(
     """The table, baseline and weighting of a rule model. `y` holds class indexes."""
     with Spool(_MEMORY) as matches:
         fingerprints = np.zeros(len(y), np.uint64)
+        # In a small corpus most given rules never occur, and the folds can do without them.
+        occurring = np.full(len(candidates), corpus.n_tokens > _SMALL_CORPUS or bool(max_rules))
         for tokens, rows in track(corpus, "Matching rules"):
             found = candidates.matcher.match(tokens)
+            if not occurring.all():
+                occurring[found.patterns] = True
             matches.append(found.patterns, found.conceded, found.offsets, rows)
             fingerprints[rows] = _fingerprints(tokens.words, tokens.offsets)
         problem = Problem(candidates, matches, classes, y, seed)
@@ -47,7 +52,8 @@ def learn(
         def fit(held_out: np.ndarray | None) -> tuple[Fit | None, Solution]:
             fitting = Fit(problem, weights if held_out is None else weights * ~held_out)
             limit = min(MOST_MINED, _MOST_WEIGHTS // len(classes))
-            solution = fitting.solve(fitting.choose(max(limit, max_rules or 0)))
+            rules = fitting.choose(max(limit, max_rules or 0))
+            solution = fitting.solve(rules if held_out is None else rules[occurring[rules]])
             # Fewer rules need other weights, which in turn change which rules matter.
             for size in (4 * max_rules, max_rules) if max_rules else ():
                 if len(solution.rules) > size:

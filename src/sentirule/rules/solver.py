@@ -81,7 +81,7 @@ class Fit:
         means = np.bincount(y, weights) / np.maximum(np.bincount(y, weights > 0), 1)
         self.counts = problem.count(weights / np.where(means > 0, means, 1)[y])
         self.texts = self.counts @ np.ones(self.counts.shape[1], np.float32)
-        self._totals = np.array([column.sum() for column in self.counts.T])
+        self._totals = np.ones(len(self.counts), np.float32) @ self.counts
 
     def _ratios(self, rules: np.ndarray) -> np.ndarray:
         """How far each rule leans to either end of each output, as a smoothed log-ratio."""
@@ -127,9 +127,12 @@ class Fit:
                 )
             inherited = prior @ slopes
 
-            freedoms = self._ratios(rules) ** np.float32(RATIO_POWER)
-            freedoms /= np.maximum(self.texts[rules] @ freedoms * mean_square / self.n_rows, 1e-3)
-            own = np.stack([inherited.T, freedoms.T], axis=-1).astype(np.float32, order="C")
+            seen = np.flatnonzero(self.texts[rules])
+            freedoms = self._ratios(rules[seen]) ** np.float32(RATIO_POWER)
+            usage = self.texts[rules[seen]] * mean_square / self.n_rows
+            own = np.zeros((slopes.shape[1], len(rules), 2), np.float32)
+            own[:, :, kernels.WEIGHT] = slopes.T @ prior.T
+            own[:, seen, kernels.FREEDOM] = (freedoms / np.maximum(usage @ freedoms, 1e-3)).T
             dense = np.zeros((len(own), candidates.vectors.shape[1] + 1), np.float32)
             dense[:, -1] = candidates.prior_baseline @ slopes
             variance = min(VECTOR_ROWS / self.n_rows, 1) ** VECTOR_FADE / max(spread, 1e-3)

@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,8 @@ class Language:
             raise NewerModelError("its terms come from a later scanner")
         return cls(**settings)
 
-    def compile(self) -> tuple[Vocabulary, np.ndarray, np.ndarray]:
+    @cached_property
+    def compiled(self) -> tuple[Vocabulary, np.ndarray, np.ndarray]:
         """The language's own words, a row of grammar for each, and the table of rewrites."""
         listed = [word for words in self.roles.values() for word in words]
         rewritten = " ".join([*self.rewrites, *self.rewrites.values()]).split()

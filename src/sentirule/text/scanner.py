@@ -25,7 +25,8 @@ class Scanner:
 
     def __init__(self, language: str | Language = "plain", words: Iterable[str] = ()) -> None:
         self.language = get_language(language)
-        self.vocabulary, grammar, rewrites = self.language.compile()
+        own_words, grammar, rewrites = self.language.compiled
+        self.vocabulary = own_words.copy()
         self.vocabulary.add(words)
         self.roles = grammar[:, scan_kernels.ROLES]
         scope = min(int(self.language.negation_scope), 1 << 30)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sentirule.text.ragged import gather_ranges, join_offsets
 from sentirule.text.vocabulary import Vocabulary
 
 
@@ -82,19 +83,6 @@ class Tokens:
     def _pick(self, picked: np.ndarray, offsets: np.ndarray) -> "Tokens":
         spans = (places[picked] if len(places) else places for places in (self.starts, self.ends))
         return Tokens(self.vocabulary, self.words[picked], self.flags[picked], offsets, *spans)
-
-
-def gather_ranges(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The indexes that pick these rows out of a ragged array, and the offsets of the result."""
-    starts = offsets[:-1][rows]
-    lengths = offsets[1:][rows] - starts
-    picked = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-    return np.repeat(starts - picked[:-1], lengths) + np.arange(picked[-1]), picked
-
-
-def join_offsets(parts: Sequence[np.ndarray]) -> np.ndarray:
-    """The offsets of several ragged arrays laid end to end."""
-    return np.concatenate([[0], *map(np.diff, parts)]).cumsum(dtype=np.int64)
 
 
 def readable(word: str) -> str:

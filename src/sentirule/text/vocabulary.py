@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sentirule.text.ragged import gather_ranges
 from sentirule.text.scan_kernels import find_words
 
 
@@ -29,8 +30,9 @@ class Vocabulary:
     def spell(self, ids: np.ndarray) -> list[str]:
         """A few words of a vocabulary that may be too large to list."""
         pool, ends = self._pool()
-        raw, spans = pool.tobytes(), zip(ends[ids].tolist(), ends[ids + 1].tolist(), strict=True)
-        return [raw[start:end].decode() for start, end in spans]
+        picked, edges = gather_ranges(ends, ids)
+        # Scanned words never hold a NUL, and one split is far quicker than a slice for each.
+        return np.insert(pool[picked], edges[1:], 0).tobytes().decode().split("\0")[:-1]
 
     def ids(self, words: "Iterable[str] | Vocabulary") -> np.ndarray:
         """The id of each word, or 0."""
@@ -78,7 +80,9 @@ class Vocabulary:
 def _as_pool(words: Iterable[str] | Vocabulary) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(words, Vocabulary):
         return words._pool()
-    encoded = [word.encode(errors="replace") for word in words]
-    ends = np.zeros(len(encoded) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=ends[1:])
-    return np.frombuffer(bytearray().join(encoded), np.uint8), ends
+    listed = words if isinstance(words, list) else list(words)
+    pool = np.frombuffer(bytearray("".join(listed), "utf-8", "replace"), np.uint8)
+    ends = np.append(0, np.fromiter(map(len, listed), np.int64, len(listed)).cumsum())
+    if ends[-1] < len(pool):  # from characters to bytes
+        ends = np.append(np.flatnonzero(pool & 0xC0 != 0x80), len(pool))[ends]
+    return pool, ends
