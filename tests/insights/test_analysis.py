@@ -69,6 +69,13 @@ def test_a_complaint_in_no_list_is_mined_with_its_cost(reviews):
     assert hinge["reviews"].to_list() == [planted.sum()] and 1.5 < hinge["cost"][0] < 2.2
 
 
+@pytest.mark.parametrize(("films", "has_faults"), [(300, True), (3000, False)])
+def test_faults_are_plot_only_where_most_reviews_are_of_stories(reviews, films, has_faults):
+    plots = [f"In film number {number}, the hero died." for number in range(films)]
+    names = problems(analyze([*reviews["text"], *plots]))["topic"].str.join(" ").item()
+    assert ("unhelpful customer service" in names) == has_faults
+
+
 def test_slips_of_the_stars_are_found(reviews, analysis):
     texts = reviews["text"].gather(analysis.contradictions["row"]).to_list()
     assert any("best mug I have ever had" in text for text in texts) and len(texts) < 8

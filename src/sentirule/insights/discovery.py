@@ -17,7 +17,7 @@ from sentirule.insights.wording import DOUBTFUL, View, entries
 LIMITS = {PROBLEM: 25, PRAISE: 12}
 _LEAST_LEAN = 0.15  # in standard deviations of the rating
 _CONTRARY_Z = -2.5  # standard errors; below this, the ratings speak against a phrase
-_STORY_SHARE = 0.4
+_STORY_SHARE = 0.65  # a shop that sells both books and kettles needs every group of phrases
 _MOST_MINED = 100
 _CLOSE = 0.7
 

@@ -11,6 +11,7 @@ from sentirule.insights.costs import estimate_effects
 from sentirule.insights.topics import ASPECT, KINDS, PRAISE, PROBLEM, Topic
 
 _SIDES = ("negative", "neutral", "positive")
+_LEAST_AGREEMENT = 0.4  # with three polarities, a third would be chance
 
 
 def mention_matrix(mentions: pl.DataFrame, n_reviews: int, n_topics: int) -> Any:
@@ -88,7 +89,7 @@ def unsupported(table: pl.DataFrame, least_reviews: int) -> list[int]:
     sign = pl.when(pl.col("kind") == PROBLEM).then(1).otherwise(-1)
     sure = pl.min_horizontal(sign * pl.col("cost_low"), sign * pl.col("cost_high")) > 0
     possible = pl.max_horizontal(sign * pl.col("cost_low"), sign * pl.col("cost_high")) > 0
-    plausible = (pl.col("agreement") >= 0.5) & possible.fill_null(True)
+    plausible = (pl.col("agreement") >= _LEAST_AGREEMENT) & possible.fill_null(True)
     fits = (pl.col("kind") == ASPECT) | sure.fill_null(False) | plausible
     return table.filter(~(fits & (pl.col("reviews") >= least_reviews)))["number"].to_list()
 

@@ -58,6 +58,8 @@ class _Page:
             period | {"label": _period_name(period["period"], analysis.health["period"])}
             for period in analysis.periods.to_dicts()
         ]
+        # A share of a handful of reviews would only be a spike in a chart.
+        self.least_in_period = min(20, max((p["reviews"] for p in self.periods), default=0) // 8)
         self.topics: list[dict[str, Any]] = [
             topic | {"id": n} for n, topic in enumerate(analysis.topics.to_dicts())
         ]
@@ -87,6 +89,7 @@ class _Page:
             "new": [topic for topic in self.topics if topic["new"]],
             "topics": self.topics,
             "periods": self.periods,
+            "least_in_period": self.least_in_period,
             "trends": trends,
             "tested": self.analysis.trends["q_value"].count(),
             "false_discovery_rate": FALSE_DISCOVERY_RATE,
@@ -108,6 +111,7 @@ class _Page:
         best = (
             opinions.sort("score", descending=True, maintain_order=True)
             .unique(["topic", "row"], keep="first", maintain_order=True)
+            .unique(["topic", "start", "quote_end", "score"], keep="first", maintain_order=True)
             .group_by("topic", maintain_order=True)
             .head(2)
             .join(self.reviews.select("row", "text"), on="row", maintain_order="left")
@@ -212,6 +216,7 @@ class _Page:
         set_aside = self.analysis.set_aside.group_by("reason", maintain_order=True)
         data = {
             "sampled": len(chosen) < len(self.reviews),
+            "leastInPeriod": self.least_in_period,
             "columns": rows.columns,
             "rows": rows.rows(),
             "setAside": [

@@ -8,20 +8,21 @@ const PRINT_WIDTH = 320;
 
 function describeChart({ chart, trend }) {
   const each = (read) => data.periods.map(read);
+  const steady = (read) => each((p, at) => (p.reviews < data.leastInPeriod ? null : read(p, at)));
   const share = { axis: "Share of reviews", format: percent };
   if (chart === "trend") {
     const { counts, query, kind } = data.trends[trend];
     const tone = { problem: "negative", praise: "positive", aspect: "quiet" }[kind];
-    return { ...share, tone, query, counts, values: each((p, at) => (100 * counts[at]) / p.reviews) };
+    return { ...share, tone, query, counts, values: steady((p, at) => (100 * counts[at]) / p.reviews) };
   }
   if (chart === "negative") {
-    const values = each((p) => (100 * p.negative) / p.reviews);
+    const values = steady((p) => (100 * p.negative) / p.reviews);
     return { ...share, tone: "negative", query: { polarity: 0 }, counts: each((p) => p.negative), values };
   }
   const counts = each((p) => p.reviews);
   if (chart === "stars") {
     const format = (value) => String(+value.toFixed(2));
-    return { axis: "Stars", format, tone: "ink", range: [1, 5], counts, values: each((p) => p.stars) };
+    return { axis: "Stars", format, tone: "ink", range: [1, 5], counts, values: steady((p) => p.stars) };
   }
   return { axis: "Reviews", format: number, tone: "positive", bars: true, counts, values: counts };
 }
