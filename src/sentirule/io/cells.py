@@ -1,5 +1,6 @@
 """A column's distinct values, so that each is parsed once however many rows hold it."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,11 @@ from sentirule.io.pieces import Rows
 
 _MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n/d", "nan", "nat", "null", "\\n"}
 _NONE = {"none", "not rated", "unrated", "no rating"}  # but "none" can be a class
+_POLARITY = re.compile(r"pos(itiv[eoa])?|neg(ativ[eoa])?|neu(tral|tr[oa])?|mixed|good|bad", re.I)
+
+
+def is_polarity(cell: str) -> bool:
+    return bool(_POLARITY.fullmatch(cell.strip()))
 
 
 def is_missing(cell: str, *, none: bool = True) -> bool:

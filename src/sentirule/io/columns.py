@@ -9,7 +9,7 @@ import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.io.arrays import from_numpy, is_blank, string_array
-from sentirule.io.cells import is_missing
+from sentirule.io.cells import is_missing, is_polarity
 from sentirule.io.names import (
     EXACT,
     PARTIAL,
@@ -25,7 +25,10 @@ from sentirule.io.terminal import excerpt
 
 _SAMPLE_CELLS = 200
 _GROUP_TAILS = {"name", "title", "id", "nombre"}
-_POLARITY = re.compile(r"pos(itiv[eoa])?|neg(ativ[eoa])?|neu(tral|tr[oa])?|mixed|good|bad", re.I)
+_OTHER_MOMENTS = {
+    *("start", "started", "update", "updated", "modified", "edited", "purchase", "order"),
+    *("stay", "visit", "experience", "inicio", "actualizacion", "compra", "pedido", "visita"),
+}
 
 
 class ColumnFinder:
@@ -92,7 +95,10 @@ class ColumnFinder:
             for name in self._free("text", UNRELATED, PARTIAL)
             if all(name_fit(name, role) < EXACT for role in ("label", "rating", "date"))
             and not (name_fit(name, "text") == UNRELATED and _names_a_product(name))
+            and name_words(name) not in (["question"], ["pregunta"])
         ]
+        # Beside a review this is the company's reply. With none, it is the answer to a survey.
+        answers = [name for name in self.names if name_words(name) in (["response"], ["respuesta"])]
         prose = [name for name in unclaimed if self._is_prose(name)]
         exact = self._free("text", EXACT)
         body = self._choose(
@@ -105,6 +111,7 @@ class ColumnFinder:
             prose,
             exact,
             [name for name in self._free("title", EXACT) if self._is_prose(name)],
+            [name for name in answers if self._is_prose(name)],
             [name for name in unclaimed if self._share(name, _has_words) > 0.5],
             self.names if len(self.names) == 1 else [],
         )
@@ -120,7 +127,7 @@ class ColumnFinder:
         polar = [
             name
             for name in self._free("label", UNRELATED, PARTIAL)
-            if self._share(name, lambda cell: bool(_POLARITY.fullmatch(cell))) > 0.9
+            if self._share(name, is_polarity) > 0.9
         ]
         exact = [name for name in self._free("label", EXACT) if self._cells(name)]
         plain = [name for name in exact if name_words(name) not in (["class"], ["clase"])]
@@ -152,6 +159,7 @@ class ColumnFinder:
         others = [] if exact else self._rated(UNRELATED)
         return self._choose(
             "rating",
+            [name for name in exact if name_words(name) == ["review", "rating"]],
             [name for name in exact if name_words(name) != ["score"]],
             exact,
             [name for name in self._rated(PARTIAL) if {"overall", "general"} & {*name_words(name)}],
@@ -177,8 +185,9 @@ class ColumnFinder:
         exact = [name for name in named if name_fit(name, "date") == EXACT]
         # Exports often give one moment twice, in words and as a number.
         numbers = [name for name in exact if self._share(name, str.isdecimal) == 1]
-        written = [name for name in named if {"submit", "submitted"} & {*name_words(name)}]
-        return self._choose("date", numbers[:1], exact, written, named)
+        written = [n for n in named if {"submit", "submitted", "recorded"} & {*name_words(n)}]
+        likely = [name for name in named if _OTHER_MOMENTS.isdisjoint(name_words(name))]
+        return self._choose("date", numbers[:1], exact, written, likely, named)
 
     def _group(self) -> str | None:
         """The first column that names products or places. Any of them is a sound way to group."""
@@ -240,10 +249,17 @@ class ColumnFinder:
 
     def _is_own_title(self, name: str, body: str) -> bool:
         """Whether each review has its own title. A film's title repeats, and is no opinion."""
-        has_product = any(name_fit(other, "group") >= PARTIAL for other in self.names)
-        if has_product or len(name_words(name)) > 1:
+        if len(name_words(name)) > 1 or not self._cells(name):
             return True
-        return self._variety(name) >= self._variety(body) / 10 or not self._cells(name)
+        if products := [other for other in self.names if name_fit(other, "group") >= PARTIAL]:
+            return not any(self._is_fixed_by(name, product) for product in products)
+        return self._variety(name) >= self._variety(body) / 10
+
+    def _is_fixed_by(self, name: str, key: str) -> bool:
+        """Whether `name` has one value for each value of `key`, and both repeat."""
+        columns = (self._sample.strings(n)[:_SAMPLE_CELLS].to_pylist() for n in (key, name))
+        pairs = [pair for pair in zip(*columns, strict=True) if all(pair)]
+        return 0 < len(set(pairs)) == len(dict(pairs)) <= len(pairs) / 2
 
 
 def _names_a_product(name: str) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,6 +45,17 @@ class Layout:
         self.body = [row for row in self.rows[self.start + 1 :] if header.filled(row)]
         self.regular = all(len(row) == len(self.names) for row in self.body)
 
+    def splits_prose(self) -> bool:
+        """Whether the delimiter is only punctuation: before a space, and unevenly."""
+        rows = [row for row in self.rows if header.filled(row)]
+        spaced = [all(cell[:1] == " " for cell in row[1:]) for row in rows]
+        return (
+            not (self.named and len(self.names) > 1)
+            and len(set(map(len, rows))) > 1
+            and spaced[0]
+            and sum(spaced) >= 0.9 * len(rows)
+        )
+
     def merit(self) -> tuple[bool, ...]:
         wide = len(self.names) > 1
         return (self.named and wide, wide, self.clean and self.regular, self.clean, self.named)
@@ -71,7 +82,7 @@ def find_layout(start: bytes, more: bool) -> Layout:
             )
             layouts += [other for other in others if other.clean and other.regular]
     best = max(layouts, key=lambda layout: (layout.merit(), len(layout.names)))
-    if len(best.names) == 1:  # nothing to separate, so commas are part of the text
+    if len(best.names) == 1 or best.splits_prose():  # commas are part of the text
         lone = (_try_layout(sample, more, "\x1f", quoting) for quoting in ("doubled", "none"))
         return max(lone, key=lambda layout: layout.clean)
     return best
@@ -105,7 +116,7 @@ def _row_reader(text: str, delimiter: str, quoting: str) -> Any:
 
 
 def read_delimited(
-    blocks: Iterator[bytes], layout: Layout, whole: bool
+    blocks: Iterator[bytes], layout: Layout, asked: Collection[str], whole: bool
 ) -> Iterator[pa.RecordBatch]:
     """Every cell as the string that was written. A damaged row is refused by its line.
 
@@ -113,7 +124,7 @@ def read_delimited(
     """
     if not header.filled(layout.names):
         raise InputError("There is no header row. Put the column names in the first row.")
-    names, first_row = header.read_header(layout.rows, layout.start)
+    names, first_row = header.read_header(layout.rows, layout.start, asked)
     if len(names) > limits.MAX_COLUMNS:
         raise InputError(f"There are more than {limits.MAX_COLUMNS:,} columns. Keep fewer.")
     if layout.body and all(row[len(names) :] == [""] for row in layout.body):

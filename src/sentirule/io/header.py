@@ -2,13 +2,15 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import median_high
 
-from sentirule.io.names import is_known_name
+from sentirule.io.cells import is_missing, is_polarity
+from sentirule.io.names import could_be_name, find_column, is_known_name
 
 SAMPLE_ROWS = 200
 Rows = Sequence[Sequence[str]]
+_SURVEY_HEADER = re.compile(r"""\{["']ImportId|Open-Ended Response$""")  # Qualtrics, SurveyMonkey
 
 
 def filled(row: Sequence[str]) -> int:
@@ -40,7 +42,10 @@ def find_header(rows: Rows) -> int:
     likeliest = max([*above[::-1], *below], key=lambda at: _known_names(rows[at]), default=wide)
     if _known_names(rows[likeliest]):
         return likeliest
-    first = next(iter(widths))
+    first, *others = widths
+    # In a lone column, an empty row parts a title from the question below it.
+    if usual == 1 and others and others[0] > first + 1 and "".join(rows[others[0]]).endswith("?"):
+        return others[0]
     if not _is_rectangular(rows[wide:]):
         return first
     if has_known_name(rows[wide]):
@@ -48,15 +53,20 @@ def find_header(rows: Rows) -> int:
     return max((at for at in widths if at < wide and _is_data(rows[wide:])), default=wide)
 
 
-def read_header(rows: Rows, position: int) -> tuple[list[str], int]:
-    """The column names, and the position of the first data row."""
+def read_header(rows: Rows, position: int, asked: Collection[str]) -> tuple[list[str], int]:
+    """The column names, and the position of the first data row. The user named those `asked`."""
     log = logging.getLogger("sentirule")
     if titles := sum(filled(row) > 0 for row in rows[:position]):
         log.info("The table starts in row %d, below %d of titles.", position + 1, titles)
-    if not has_known_name(rows[position]) and _is_data(rows[position:]):
+    names = list(rows[position])
+    for at, row in enumerate(rows[position + 1 : position + 3], position + 1):
+        if any(map(_SURVEY_HEADER.match, row)):
+            log.info("The header takes %d rows; the first names the columns.", at + 1 - position)
+            return names, at + 1
+    if not (has_known_name(names) or find_column(names, *asked)) and _is_data(rows[position:]):
         log.info("There is no header row, so the columns are column_1 and so on.")
-        return [f"column_{number + 1}" for number in range(len(rows[position]))], position
-    return list(rows[position]), position + 1
+        return [f"column_{number + 1}" for number in range(len(names))], position
+    return names, position + 1
 
 
 def _has_number(row: Sequence[str]) -> bool:
@@ -73,13 +83,41 @@ def _is_rectangular(rows: Rows) -> bool:
     return lengths.count(lengths[0]) >= 0.9 * len(lengths)
 
 
+def _stands_apart(column: Sequence[str]) -> bool:
+    """Whether the first cell is unlike the numbers, or the few repeated values, below it."""
+    below = [cell for cell in column[1:] if not is_missing(cell)]
+    if not below or is_missing(column[0]):
+        return False
+    return all(_has_number([cell]) for cell in below) or len(set(below)) <= len(below) / 5
+
+
+def _starts_with_review(rows: Rows) -> bool:
+    """Whether the first row has a sentence, a piece of one or a label, and nothing like a name."""
+    first = rows[0]
+    rows = [row for row in rows if len(row) == len(first)]
+    if any(map(could_be_name, first)):
+        return False
+    if len(first) > 1 and any(map(_stands_apart, zip(*rows, strict=True))):
+        return False
+    fewest_words = 2 if len(first) == 1 else 4
+    return (
+        any(len(cell.split()) + cell.endswith((".", "!")) >= fewest_words for cell in first)
+        or any(re.match(r" \S+ \S", cell) for cell in first[1:])
+        or any(all(map(is_polarity, column)) for column in zip(*rows, strict=True))
+    )
+
+
 def _is_data(rows: Rows) -> bool:
-    """Whether the first row holds values rather than names: numbers, or cells that recur below."""
+    """Whether the first row holds values rather than names: numbers, a review, or repeats."""
     first = [cell.strip() for cell in rows[0]]
     numbered = [cell for cell in first if cell]
     if numbered == [str(number) for number in range(len(numbered))]:  # pandas' default names
         return False
-    return _has_number(first) or any(
+    if sum(map(could_be_name, first)) > max(2, len(first) / 4):  # such as questions and a year
+        return False
+    if _has_number(first) or _starts_with_review(rows):
+        return True
+    return any(
         cell and cell == below.strip()
         for row in rows[1:]
         if row != rows[0]

@@ -165,6 +165,9 @@ def _find_list(document: Any, sheet: str | None) -> list[Any]:
     with_text = [key for key, records in lists.items() if _has_text(records[0])]
     if not with_text and _has_text(document):
         return [document]
+    with_text = with_text or [  # a feed wraps each value in an object
+        key for key in lists if any(name_fit(name, "text") == EXACT for name in lists[key][0])
+    ]
     if not lists:
         return _records_without_a_list(document)
     if len(keys := with_text or list(lists)) > 1 or sheet:

@@ -38,7 +38,7 @@ _NEUTRAL = _words(
 )
 _OTHERS_WORDS = _words(
     "reply replies replied response responded developer owner seller merchant company manager "
-    "respuesta contestacion vendedor propietario empresa predicted prediction"
+    "respuesta contestacion vendedor propietario empresa predicted prediction evidence"
 )
 _COUNTS = _words(
     "helpful helpfulness useful vote votes likes thumbs count total number num length average avg "
@@ -50,9 +50,18 @@ _DECOYS = {
     "title": _OTHERS_WORDS | _COUNTS | _IDENTITY | ROLE_WORDS["group"] | {"job", "book"},
     "label": _OTHERS_WORDS | _COUNTS | _IDENTITY,
     "rating": _OTHERS_WORDS | _COUNTS | _IDENTITY | {"sentiment", "date", "fecha"},
-    "date": _OTHERS_WORDS | _COUNTS | _IDENTITY | {"birth", "nacimiento", "zone"},
+    "date": _OTHERS_WORDS | _COUNTS | _IDENTITY | {"birth", "nacimiento", "zone", "answer"},
     "group": _OTHERS_WORDS | _COUNTS | {"url", "link", "version", "user", "reviewer", "author"},
 }
+_PROMPTS = _words("you your us please why reason describe su usted favor motivo describa")
+_PEOPLE = _words("customer client guest user respondent reviewer cliente usuario huesped")
+_HEADING_WORDS = _IDENTITY.union(
+    _PROMPTS, *(ROLE_WORDS[role] for role in ("text", "title", "label", "rating"))
+)
+_RUN_TOGETHER = re.compile(
+    r"\b(review|reply|response|star|product)(text|body|title|content|rating|score|date|time|id)\b"
+)
+_STARS_GIVEN = re.compile(r"\s*(\d[\d.,]*|one|two|three|four|five) ?(out of|star|estrella)", re.I)
 DECOY, UNRELATED, PARTIAL, EXACT = range(4)
 
 
@@ -63,7 +72,8 @@ def name_words(name: str) -> list[str]:
         for letter in unicodedata.normalize("NFKD", name)
         if not unicodedata.combining(letter)
     )
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", letters).casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", letters).casefold()
+    return re.findall(r"[^\W_]+", _RUN_TOGETHER.sub(r"\1 \2", spaced))
 
 
 def name_fit(name: str, role: str) -> int:
@@ -74,14 +84,30 @@ def name_fit(name: str, role: str) -> int:
         return DECOY
     if not words & ROLE_WORDS[role]:
         return UNRELATED
+    if role in ("title", "date"):  # "Comment title" and "Fecha de la reseña" are the review's own
+        words -= ROLE_WORDS["text"]
     return EXACT if words <= ROLE_WORDS[role] | _NEUTRAL else PARTIAL
 
 
 def is_known_name(name: str) -> bool:
     """Whether this is plainly the header of a text, label or rating."""
-    return len(name) < 40 and any(
-        name_fit(name, role) == EXACT for role in ("text", "label", "rating")
-    )
+    if len(name) >= 40 or _STARS_GIVEN.match(name):
+        return False
+    return any(name_fit(name, role) == EXACT for role in ("text", "label", "rating"))
+
+
+def could_be_name(cell: str) -> bool:
+    """Whether a cell is a question, or has a word that headers have."""
+    cell = cell.strip()
+    if len(cell) > 300 or cell.endswith("!") or _STARS_GIVEN.match(cell):
+        return False
+    if "?" in cell or cell.endswith(":"):
+        return True
+    words = name_words(cell)
+    telling = _PROMPTS if cell.endswith(".") else _HEADING_WORDS
+    if len(words) < 16 and not telling.isdisjoint(words):
+        return True
+    return " ".join(words) in _PEOPLE or EXACT in (name_fit(cell, "date"), name_fit(cell, "group"))
 
 
 def unique_names(headers: Sequence[str]) -> list[str]:

@@ -90,8 +90,14 @@ class ReviewSource:
         texts = [text] if isinstance(text, str) else list(text or ())
         self.files: list[Path] = find_files(path)
         self.ledger = Ledger()
+        given = {"label": label, "rating": rating, "date": date, "group": group}
         options = Options(
-            encoding, None if sheet is None else str(sheet), bool(texts or need), whole
+            encoding,
+            None if sheet is None else str(sheet),
+            headed=bool(texts or need),
+            whole=whole,
+            asked=(*texts, *filter(None, given.values())),
+            copying=not (want or need),
         )
         self._pieces = read_pieces(self.files, self.ledger, options)
         pieces = list(islice(self._pieces, None if whole else 1))
@@ -100,7 +106,6 @@ class ReviewSource:
         self.column_names: list[str] = pieces[0].table.column_names
         sample = Rows([_respelled(piece, pieces[0].names) for piece in pieces])
         self._sample_origin = sample.origin
-        given = {"label": label, "rating": rating, "date": date, "group": group}
         self._choose_columns(ColumnFinder(sample), texts, given, {*want, *need}, need)
 
         self._classes = classes

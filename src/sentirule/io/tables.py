@@ -24,7 +24,10 @@ from sentirule.io.pieces import Piece, Rows
 Location = str | os.PathLike[str]
 _Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_TOTALS = re.compile(r"\s*(?:grand )?total(?:s|es)?:?\t[\s.,-]*\d[\d\s.,%-]*", re.IGNORECASE)
+# "Total" beside one number that could be a rating, or beside a date, may well be a review.
+_TOTALS = re.compile(
+    r"\s*(?:grand )?total(?:s|es)?:?\t(?!\s*(?:10|\d)\s*$)[\s.,-]*\d[\d\s.,%]*", re.IGNORECASE
+)
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -46,6 +49,8 @@ class Options:
     sheet: str | None = None
     headed: bool = True  # the caller expects named columns, rather than a review on each line
     whole: bool = False  # the caller keeps every row, so reading may run ahead of it
+    asked: tuple[str, ...] = ()  # the columns that the user named
+    copying: bool = False  # the caller writes each row out again, and reads only its text
 
 
 def read_pieces(files: list[Path], ledger: Ledger, options: Options) -> Iterator[Piece]:
@@ -99,7 +104,8 @@ def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
         from sentirule.io.workbook import read_workbook
 
         data = streams.read_whole(blocks, limits.MAX_WORKBOOK_BYTES, "Save the sheet as CSV.")
-        yield from _without_filler(read_workbook(data, options.sheet), ledger)
+        batches = read_workbook(data, options.sheet, options.asked)
+        yield from _without_filler(batches, ledger, blanks=True, totals=not options.copying)
         return
     more = len(start) == streams.BLOCK_BYTES
     start, blocks = streams.peek(streams.decode(blocks, options.encoding))
@@ -116,7 +122,9 @@ def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
         raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
     layout = find_layout(start, more)
     if suffix in (".csv", ".tsv") or _is_table(layout, suffix, options.headed):
-        yield from _without_filler(read_delimited(blocks, layout, options.whole), ledger)
+        batches = read_delimited(blocks, layout, options.asked, options.whole)
+        tidy = not options.copying
+        yield from _without_filler(batches, ledger, blanks=tidy, totals=tidy)
         return
     for lines in streams.read_lines(blocks):
         batch = pa.RecordBatch.from_arrays([string_array(lines)], names=["text"])
@@ -132,25 +140,28 @@ def _is_table(layout: Layout, suffix: str, headed: bool) -> bool:
     return headed or (layout.start == 0 and (even or layout.named)) or (even and layout.named)
 
 
-def _without_filler(batches: Iterator[pa.RecordBatch], ledger: Ledger) -> _Batches:
+def _without_filler(
+    batches: Iterator[pa.RecordBatch], ledger: Ledger, *, blanks: bool, totals: bool
+) -> _Batches:
     """Set aside rows with no cell filled, headers repeated where files were joined, and totals."""
     for batch in batches:
         blank, repeated = np.full((2, len(batch)), batch.num_columns > 1)
+        blank &= blanks
         for name, cells in zip(batch.column_names, batch.columns, strict=True):
             if blank.any():
                 blank &= is_blank(cells)
             if repeated.any():
                 plain, marked = string_array([name, "\ufeff" + name])
                 repeated &= to_mask(pc.or_(pc.equal(cells, plain), pc.equal(cells, marked)))
-        totals = np.zeros(len(batch), bool)
-        for row in np.flatnonzero(~blank)[-1:]:
+        summing = np.zeros(len(batch), bool)
+        for row in np.flatnonzero(~blank)[-1:] if totals else ():
             cells = (column[row].as_py() or "" for column in batch.columns)
-            totals[row] = batch.num_columns > 1 and bool(_TOTALS.fullmatch("\t".join(cells)))
-        if (filler := blank | repeated | totals).any():
+            summing[row] = batch.num_columns > 1 and bool(_TOTALS.fullmatch("\t".join(cells)))
+        if (filler := blank | repeated | summing).any():
             ledger.read += int(filler.sum())
             ledger.set_aside("blank", blank.sum())
             ledger.set_aside("repeating the header", (repeated & ~blank).sum())
-            ledger.set_aside("of totals", totals.sum())
+            ledger.set_aside("of totals", summing.sum())
             batch = batch.filter(from_numpy(~filler))
         yield batch, batch
 

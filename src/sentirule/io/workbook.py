@@ -4,7 +4,7 @@ import io
 import logging
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import fastexcel
 import numpy as np
@@ -13,20 +13,26 @@ import pyarrow.compute as pc
 
 from sentirule.errors import InputError
 from sentirule.io import header, limits
-from sentirule.io.arrays import is_blank
+from sentirule.io.arrays import from_numpy, is_blank, string_array, to_mask
 from sentirule.io.names import find_column, listing
 
 _BATCH_ROWS = 20_000
 _REMEDY = "Save the sheet as CSV."
+# A tag that closes itself is an empty cell with a format, which takes no memory.
+_FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7})(\d{1,10})["'](?!(?: \w+="\w*"){0,3} ?/>)""")
 
 
-def read_workbook(data: bytes, sheet: str | None) -> Iterator[pa.RecordBatch]:
+def read_workbook(
+    data: bytes, sheet: str | None, asked: Collection[str]
+) -> Iterator[pa.RecordBatch]:
     """The sheet named by `sheet`, or else the only one that holds reviews."""
     try:
         if data.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(data)))
         book = fastexcel.read_excel(data)
-        cells = _load(book, _choose_sheet(book, sheet))
+        sheet = _choose_sheet(book, sheet)
+        cells = _load(book, sheet)
+        numbers = book.load_sheet(sheet, header_row=None, dtypes="float", eager=True)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError):
         raise InputError(
             "This is not a workbook that can be read: it may be damaged, locked with a password, "
@@ -34,10 +40,10 @@ def read_workbook(data: bytes, sheet: str | None) -> Iterator[pa.RecordBatch]:
         ) from None
     if not (rows := _first_rows(cells)):
         raise InputError("The sheet is empty. Choose another with --sheet.")
-    names, first_row = header.read_header(rows, header.find_header(rows))
+    names, first_row = header.read_header(rows, header.find_header(rows), asked)
     body = cells.slice(first_row)
     kept = [at for at, name in enumerate(names) if name or not is_blank(body[at]).all()]
-    columns = [_without_midnight(body[at]) for at in kept]
+    columns = [_as_shown(_unrounded(body[at], numbers[at][first_row:])) for at in kept]
     body = pa.RecordBatch.from_arrays(columns, names=[names[at] for at in kept])
     for start in range(0, max(len(body), 1), _BATCH_ROWS):
         yield body.slice(start, _BATCH_ROWS)
@@ -52,9 +58,22 @@ def _first_rows(cells: pa.RecordBatch) -> list[list[str]]:
     return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
 
 
-def _without_midnight(cells: pa.Array) -> pa.Array:
-    """A workbook stores a date as its midnight, but shows it without."""
-    return pc.replace_substring_regex(cells, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1")
+def _unrounded(cells: pa.Array, numbers: pa.Array) -> pa.Array:
+    """Read as strings, numbers keep only nine decimals. A spreadsheet shows 15 digits."""
+    rounded = to_mask(pc.match_substring_regex(cells, r"^-?\d+(\.\d{1,9})?$")).copy()
+    plain = from_numpy(rounded)
+    read = cells.filter(plain).cast(pa.float64())
+    rounded[rounded.copy()] = to_mask(pc.not_equal(read, numbers.filter(plain)))
+    if not rounded.any():
+        return cells
+    exact = [f"{number:.15g}" for number in numbers.filter(from_numpy(rounded)).to_pylist()]
+    return pc.replace_with_mask(cells, from_numpy(rounded), string_array(exact))
+
+
+def _as_shown(cells: pa.Array) -> pa.Array:
+    """A workbook stores a date as its midnight and a time on day zero, but shows neither."""
+    pattern = r"^(?:1899-12-31 ([\d:.]+)|(\d{4}-\d\d-\d\d) 00:00:00)$"
+    return pc.replace_substring_regex(cells, pattern, r"\1\2")
 
 
 def _choose_sheet(book: fastexcel.ExcelReader, sheet: str | None) -> str:
@@ -105,7 +124,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
         width = height = text_size = 0
         with archive.open(member) as stream:
             while block := stream.read(1 << 22) + stream.readline(200):
-                if places := re.findall(rb""" r=["']([A-Za-z]{1,7})(\d{1,10})["']""", block):
+                if places := _FILLED_CELL.findall(block):
                     letters, numbers = zip(*places, strict=True)
                     width = max(width, *map(_column_number, set(letters)))
                     height = max(height, *map(int, set(numbers)))
