@@ -184,3 +184,28 @@ def test_texts_give_readable_stems_and_keep_negation_apart():
         (["good"], 1, 1),
         (["battery"], 0, 2),
     ]
+
+
+@pytest.mark.parametrize("kind", [bool, int, float])
+def test_a_one_hot_matrix_is_refused(kind):
+    with pytest.raises(InputError, match="one list of items"):
+        frequent_itemsets(np.eye(3, dtype=kind))
+
+
+@pytest.mark.parametrize("item", ["tea", 7])
+def test_nan_pads_rows_of_any_items(item):
+    for rows in ([[item, np.nan], [item]], [[np.nan, item], [item]]):
+        assert frequent_itemsets(rows).rows() == [([item], 2, 1.0)]
+
+
+@pytest.mark.parametrize("option", [{"min_support": "0.1"}, {"max_length": 1.5}])
+def test_an_option_of_the_wrong_type_is_named(option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        mine_rules([["a"]], **option)
+
+
+@pytest.mark.parametrize("stem", [False, True])
+def test_words_read_as_they_are_mostly_written(stem):
+    texts = ["Sin duda, un artículo", "sin duda, el artículo", "Sin duda, articulo", "años"]
+    rules = mine_rules(texts, [1, 1, 1, 0], 1, max_length=1, language="es", stem=stem)
+    assert sorted(rules["antecedent"].to_list()) == [["artículo"], ["años"], ["sin duda"]]

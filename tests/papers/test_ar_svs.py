@@ -153,3 +153,17 @@ def test_the_published_data_sets_have_their_published_sizes(data_dir):
     assert [len(papers.load_paper_reviews(data_dir, n).texts) for n in (2, 3, 5)] == [278, 382, 382]
     labels = papers.load_amazon_domain(data_dir, "automotive").labels
     assert (len(labels), (labels == "positive").sum()) == (736, 584)
+
+
+def test_given_rules_match_expressions_and_words_with_any_accents():
+    rules = [
+        {"antecedent": ["sin duda"], "consequent": 1, "support": 0.5},
+        {"antecedent": ["articulos"], "consequent": 0, "support": 0.25},
+    ]
+    scoring = papers.RuleBasedScoring(rules=rules, language="es").fit(["Sin duda, un artículo"])
+    assert scoring.transform(["sin duda", "duda, ARTICULO"]).tolist() == [[0, 0.5], [0.25, 0]]
+
+
+def test_a_hybrid_needs_enough_texts_for_its_folds():
+    with pytest.raises(InputError, match="5 texts or more"):
+        papers.HybridClassifier().fit(["good", "bad"], [1, 0])

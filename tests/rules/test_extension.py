@@ -74,3 +74,14 @@ def test_malformed_rules_are_refused(change):
 def test_a_class_is_never_replaced_by_a_neighbour():
     with pytest.raises(InputError, match="between words"):
         extend_rules(mine_rules([["a"], ["b"]], ["c", "d"]), SPACE, scope="both")
+
+
+def test_arguments_of_the_wrong_kind_are_named():
+    rules = [{"antecedent": ["a"], "consequent": "x", "support": 0.5}]
+    space = WordVectors(["a", "b"], [[1, 0], [1, 1]])
+    with pytest.raises(InputError, match="must be a WordVectors"):
+        extend_rules(rules, "ppmi")
+    with pytest.raises(InputError, match="max_rules"):
+        extend_rules(rules, space, scope="left", max_rules=None)
+    with pytest.raises(InputError, match="neighbours"):
+        extend_rules(rules, space, 1.5)

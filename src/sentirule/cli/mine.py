@@ -118,7 +118,7 @@ def mine(
         )
 
     words = ContentWords(language, stem)
-    tokens = words.scan(reviews["text"])
+    tokens = words.scan(reviews["text"], remember=True)
     rules = mined = mine_rules(
         tokens,
         reviews["label"] if labelled else None,

@@ -85,4 +85,4 @@ def _encode(data: Any, words: ContentWords) -> tuple[Rows, pl.Series]:
     data = as_column(data)
     if isinstance(data, list) and not any(isinstance(row, str) for row in data):
         return encode_transactions(data)
-    return encode_tokens(words.scan(data))
+    return encode_tokens(words.scan(data, remember=True))

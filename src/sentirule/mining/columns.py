@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import reduce
 from itertools import islice, pairwise
 from operator import iadd
@@ -28,7 +29,7 @@ def encode_transactions(transactions: Any) -> tuple[Rows, pl.Series]:
     values, lengths = _flatten(transactions)
     if values.dtype in (pl.Null, pl.Categorical, pl.Enum):
         values = values.cast(pl.String)
-    if values.dtype.is_nested() or str(values.dtype) in ("Object", "Int128", "UInt128"):
+    if values.dtype.is_nested() or str(values.dtype) in ("Boolean", "Object", "Int128", "UInt128"):
         raise InputError(f"Items must be strings or 64-bit integers, not {values.dtype}. {_SHAPE}")
     offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
     values = values.fill_nan(None) if values.dtype.is_float() else values
@@ -36,7 +37,10 @@ def encode_transactions(transactions: Any) -> tuple[Rows, pl.Series]:
         kept = np.cumsum(values.is_not_null().to_numpy())
         values, offsets = values.drop_nulls(), np.concatenate([[0], kept])[offsets]
     encoded = values.to_arrow(compat_level=_STRING_VIEWS).dictionary_encode()
-    return _sort_names(encoded.indices.to_numpy(), offsets, pl.Series(encoded.dictionary))
+    names = pl.Series(encoded.dictionary)
+    if 0 < len(names) <= 2 and set(names) <= {0, 1} and (np.diff(offsets) > 2).all():
+        raise InputError(f"These rows look one-hot, and 0 and 1 would be their items. {_SHAPE}")
+    return _sort_names(encoded.indices.to_numpy(), offsets, names)
 
 
 def encode_tokens(tokens: Tokens) -> tuple[Rows, pl.Series]:
@@ -68,17 +72,29 @@ def _flatten(transactions: Any) -> tuple[pl.Series, np.ndarray]:
             if not set(map(type, rows)) <= {list, tuple, set, frozenset}:
                 rows = list(map(_as_row, rows))
             sizes.extend(map(len, rows))
-            parts.append(pl.Series(values=reduce(iadd, rows, [])))
+            parts.append(_as_series(reduce(iadd, rows, [])))
         kind = next((part.dtype for part in parts if part.dtype != pl.Null), pl.Null)
         return pl.concat([pl.Series(dtype=kind), *parts]), np.frombuffer(sizes, np.int64)
     except (TypeError, OverflowError, UnicodeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"Items must be all strings or all integers. {_SHAPE}") from error
 
 
+def _as_series(items: list[Any]) -> pl.Series:
+    if items and type(items[0]) is not float:
+        with suppress(TypeError):
+            return pl.Series(values=items)
+    # pandas pads short rows with NaN, whatever the items are.
+    return pl.Series(values=[None if _is_missing(item) else item for item in items])
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def _as_row(row: Any) -> list[Any]:
     if isinstance(row, str | bytes):
         raise InputError(f"A row is one string, not a list of items. {_SHAPE}")
-    if row is None or (isinstance(row, float) and math.isnan(row)):
+    if _is_missing(row):
         return []
     return row.tolist() if isinstance(row, np.ndarray) else list(row)
 

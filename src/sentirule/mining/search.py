@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import count, pairwise
+from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,9 @@ class Itemsets(NamedTuple):
 
 def min_counts(min_support: float, class_sizes: np.ndarray) -> np.ndarray:
     """The fewest rows of each class whose share reaches `min_support`."""
-    if not 0 < min_support <= 1:
+    if not (isinstance(min_support, Real) and 0 < float(min_support) <= 1):
         raise InputError(
-            f"min_support is a share of the rows, above 0 and at most 1, not {min_support}. "
+            f"min_support is a share of the rows, above 0 and at most 1, not {min_support!r}. "
             "For 5%, give 0.05."
         )
     sizes = np.maximum(class_sizes, 1)
@@ -48,8 +49,8 @@ def min_counts(min_support: float, class_sizes: np.ndarray) -> np.ndarray:
 
 
 def check_length(max_length: int | None) -> None:
-    if max_length is not None and max_length < 1:
-        raise InputError(f"max_length must be 1 or more, not {max_length}.")
+    if max_length is not None and not (isinstance(max_length, Integral) and max_length >= 1):
+        raise InputError(f"max_length must be 1 or more, and whole, not {max_length!r}.")
 
 
 def find_itemsets(

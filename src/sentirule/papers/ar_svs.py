@@ -173,7 +173,8 @@ class Holdout:
 
     @cached_property
     def vectors(self) -> WordVectors:
-        tokens = ContentWords(self.language, stem=True, negation=False).scan(self.texts)
+        words = ContentWords(self.language, stem=True, negation=False)
+        tokens = words.scan(self.texts, remember=True)
         return WordVectors.from_tokens(tokens, "word2vec", random_state=self.common["random_state"])
 
 

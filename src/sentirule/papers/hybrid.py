@@ -46,6 +46,8 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f'method is "hs-svm" or "ehs-svm", not {self.method!r}.')
         column, classes, indexes = training_rows(X, y)
         texts, labels = np.array(as_strings(column), object), classes.labels[indexes]
+        if len(texts) < _FOLDS:
+            raise InputError(f"A hybrid is tuned on folds, so it needs {_FOLDS} texts or more.")
         self.classes_ = classes.labels
         kind: Any
         if self.method == "ehs-svm":
@@ -68,7 +70,8 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Texts) -> np.ndarray:
         check_is_fitted(self, "svm_")
-        texts = as_strings(X)
+        if not (texts := as_strings(X)):
+            return self.classes_[:0]
         scores = self.scaler_.transform(self.lexicon_.polarity(texts)[:, None])
         return self.svm_.predict(np.hstack([self.features_.transform(texts), scores]))
 

@@ -143,16 +143,19 @@ class RuleBasedScoring(TransformerMixin, BaseEstimator):
             if all(terms):  # a stop word is in no text
                 row, column = rows.setdefault(terms, len(rows)), columns[label]
                 weights[row, column], origins[row] = max(weights[row, column], weight), origin
-        table = RuleTable.of(Patterns.of_terms(rows), weights[: len(rows)], MINED)
+        patterns = Patterns.of_terms(rows)  # which needs an expression's words joined
+        patterns = replace(patterns, words=[word.replace("_", " ") for word in patterns.words])
+        table = RuleTable.of(patterns, weights[: len(rows)], MINED)
         # Supports keep their full precision, so that equal sums tie.
         return replace(table, weights=weights[: len(rows)], origins=origins[: len(rows)])
 
     def _spellings(self, terms: set[str], seen: list[str]) -> dict[str, str]:
         """Given rules and pretrained vectors have words as written; texts have them as scanned."""
-        spelled = {term: term for term in terms}
+        spelled = {term: term.replace(" ", "_") for term in terms}
         if others := sorted(terms.difference(seen)):
             scanned = self.words_.scan(others, remember=True).word_lists()
-            spelled |= zip(others, map(" ".join, scanned), strict=True)
+            for term, words in zip(others, scanned, strict=True):
+                spelled[term] = " ".join(word.replace(" ", "_") for word in words)
         return spelled
 
 

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -55,6 +56,10 @@ def extend_rules(
     """
     if scope not in SCOPES:
         raise InputError(f"scope is one of {', '.join(SCOPES)}; not {scope!r}.")
+    if not isinstance(vectors, WordVectors):
+        raise InputError("vectors must be a WordVectors, such as WordVectors.from_texts(texts).")
+    if not (isinstance(max_rules, Integral) and max_rules >= 1):
+        raise InputError(f"max_rules must be a whole number above 0, not {max_rules!r}.")
     table = checked_rules(rules, measure)
     if scope == "both" and (table["consequent"].dtype != pl.String or "adsup" in table.columns):
         raise InputError('scope="both" is for rules between words. For classes, use scope="left".')
@@ -104,7 +109,7 @@ def checked_rules(rules: Any, measure: str) -> pl.DataFrame:
         or not needed[measure].is_finite().all()
     ):
         raise InputError(expected)
-    return table
+    return table.with_columns(needed[measure])
 
 
 def _terms(rule: _Rule, scope: str) -> list[str]:

@@ -8,14 +8,15 @@ import numpy as np
 import Stemmer
 
 from sentirule.errors import InputError
-from sentirule.text.buffers import Texts, as_column
+from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import detect_language
 from sentirule.text.flags import NEGATED, SYMBOL
 from sentirule.text.language import DATA, get_language
 from sentirule.text.scanner import Scanner
-from sentirule.text.tokens import Tokens
+from sentirule.text.tokens import Tokens, readable
 
 NEGATED_PREFIX = "NOT "
+ACCENT_TEXTS = 1000  # enough to see how every word of a frequent rule is written
 
 _scanner = cache(Scanner)
 
@@ -50,17 +51,44 @@ def _accented_ending(word: str) -> str:
     return word
 
 
+def fold(word: str) -> str:
+    """The word in lower case and without accents, and an expression with spaces."""
+    if word.isascii():
+        return word.lower().replace("_", " ")
+    letters = unicodedata.normalize("NFD", word.casefold().replace("_", " "))
+    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+
+
+def _written_forms(texts: Column, language: str) -> dict[str, str]:
+    """The commonest way in which each word is written, where the scanner drops its accents."""
+    known = get_language(language)
+    if not known.strip_accents or known.code == "en":  # English reads well without them
+        return {}
+    tokens = _scanner("plain").scan(texts[:ACCENT_TEXTS])
+    counts = np.bincount(tokens.words, minlength=1)
+    rarest_first = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]
+    words = list(map(readable, tokens.vocabulary.spell(rarest_first)))
+    scanned = _scanner(language).scan(words).word_lists()
+    return {
+        plain: word
+        for word, parts in zip(words, scanned, strict=True)
+        if fold(plain := readable(" ".join(parts))) == fold(word)  # not a rewrite, as of "xq"
+    }
+
+
 class ContentWords:
     """Scans texts, drops stop words and symbols, and stems if asked to.
 
     A stem is spelled as its commonest word, so that rules read "battery" and not "batteri"; a scan
-    with `remember` fixes its spellings for later ones. With `negation`, a negated word is a word of
-    its own, such as "NOT sturdy". The tokens' own flag is always cleared.
+    with `remember` fixes its spellings for later ones, and the first such scan learns the words'
+    accents. With `negation`, a negated word is a word of its own, such as "NOT sturdy". The tokens'
+    own flag is always cleared.
     """
 
     def __init__(self, language: str = "auto", stem: bool = False, negation: bool = True) -> None:
         self.language, self.stem, self.negation = language, stem, negation
         self.surface_forms: dict[str, str] = {}
+        self._written: dict[str, str] | None = None
 
     def scan(self, texts: Texts, remember: bool = False) -> Tokens:
         """`Tokens` from an earlier scan pass as they are."""
@@ -69,6 +97,8 @@ class ContentWords:
         texts = as_column(texts)
         if self.language == "auto":
             self.language = detect_language(texts) or "en"
+        if remember and self._written is None:
+            self._written = _written_forms(texts, self.language)
         tokens = _scanner(self.language).scan(texts)
         tokens = tokens.keep(tokens.flags & SYMBOL == 0)
         spellings = self._spell(tokens, remember)
@@ -92,5 +122,10 @@ class ContentWords:
                 self.surface_forms = forms
             kept = list(map(forms.__getitem__, roots))
         spellings = np.full(len(counts), "", object)
-        spellings[ids] = kept
+        spellings[ids] = [self._as_written(word) for word in kept]
         return spellings.tolist()
+
+    def _as_written(self, word: str) -> str:
+        if not self._written:
+            return word.replace("_", " ")
+        return " ".join(self._written.get(part, part) for part in word.split("_"))

@@ -1,15 +1,16 @@
 """A word space, and the nearest neighbours in it."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.text.buffers import Texts
+from sentirule.text.stemming import ContentWords, fold
 from sentirule.text.tokens import Tokens
 
 # "cosine", "euclidean", or a function from two matrices of vectors to a matrix of similarities
@@ -29,6 +30,8 @@ class WordVectors:
                 f"Expected one vector for each of {len(self.words):,} words, "
                 f"not an array of shape {self.vectors.shape}."
             )
+        if not all(isinstance(word, str) for word in self.words):
+            raise InputError("The words of a word space must be strings.")
         if not np.isfinite(self.vectors).all():
             raise InputError("Some word vectors hold NaN or infinity. Leave those words out.")
 
@@ -49,9 +52,8 @@ class WordVectors:
         **options: int,
     ) -> Self:
         """Build a space for the words that `mine_rules` finds. For `options`, see `from_tokens`."""
-        from sentirule.text.stemming import ContentWords
-
-        return cls.from_tokens(ContentWords(language, stem).scan(texts), method, **options)
+        tokens = ContentWords(language, stem).scan(texts, remember=True)
+        return cls.from_tokens(tokens, method, **options)
 
     @classmethod
     def from_tokens(
@@ -78,7 +80,7 @@ class WordVectors:
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """The row of each word, or -1. Case and accents count only where they tell words apart."""
         exact = self._rows
-        found = [exact[w] if w in exact else self._folded_rows.get(_fold(w), -1) for w in words]
+        found = [exact[w] if w in exact else self._folded_rows.get(fold(w), -1) for w in words]
         return np.array(found, np.int64)
 
     def neighbours(
@@ -88,8 +90,8 @@ class WordVectors:
 
         Euclidean similarity is 1 / (1 + distance).
         """
-        if n < 1:
-            raise InputError(f"The number of neighbours must be 1 or more, not {n}.")
+        if not (isinstance(n, Integral) and n >= 1):
+            raise InputError(f"The number of neighbours must be 1 or more, and whole, not {n!r}.")
         words = [words] if isinstance(words, str) else list(words)
         rows, compare = self.rows(words), self._comparison(similarity)
         result: dict[str, list[tuple[str, float]]] = {word: [] for word in words}
@@ -143,11 +145,4 @@ class WordVectors:
 
     @cached_property
     def _folded_rows(self) -> dict[str, int]:
-        return {_fold(self.words[row]): row for row in reversed(range(len(self)))}
-
-
-def _fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    letters = unicodedata.normalize("NFD", word.casefold())
-    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+        return {fold(self.words[row]): row for row in reversed(range(len(self)))}
