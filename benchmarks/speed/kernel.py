@@ -63,7 +63,7 @@ def documents(bench: Bench) -> Iterator[Result]:
         train["label"].to_numpy(),
         test["text"].to_list(),
     )
-    ours = KernelClassifier().fit(texts[:100], labels[:100])
+    ours = KernelClassifier(prior=None).fit(texts[:100], labels[:100])
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     peer, name = make_pipeline(words, RidgeClassifier()), "TF-IDF 1–2-grams + RidgeClassifier"
     fits = [bench.time(partial(model.fit, texts, labels), 1, warm=False) for model in (ours, peer)]
@@ -71,7 +71,9 @@ def documents(bench: Bench) -> Iterator[Result]:
     for model in (ours, peer):
         accuracies.append(model.score(unseen, truth))
         scores.append(bench.time(partial(model.predict, unseen), 1, warm=False))
-    note = "accuracy {:.3f} against {:.3f}; ours includes validation".format(*accuracies)
+    note = "accuracy {:.3f} against {:.3f}; ours includes validation, and has no prior".format(
+        *accuracies
+    )
     yield Result(
         "KernelClassifier: train on 25,000 IMDB reviews", fits[0], name, fits[1], note=note
     )

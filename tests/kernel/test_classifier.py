@@ -33,6 +33,20 @@ def test_it_handles_words_that_training_lacked(fitted):
     assert fitted.predict(unseen).tolist() == ORDER
 
 
+def test_a_prior_brings_words_that_training_lacked_and_is_saved():
+    texts = [f"The {thing} was {side}{end}." for end in "bcd" for side in "xz" for thing in THINGS]
+    labels = ["negative" if " x" in text else "positive" for text in texts]
+    prior = sentirule.RuleClassifier("en", prior=None, extend=False).fit(texts * 2, labels * 2)
+    accuracies = []
+    for given in (None, prior.model_):
+        model = KernelClassifier(language="en", prior=given).fit(texts[:24], labels[:24]).model_
+        loaded = KernelModel.from_parts(model.to_parts())
+        accuracies.append((loaded.predict(texts[24:]) == labels[24:]).mean())
+    assert accuracies == [0.5, 1]
+    with pytest.raises(InputError, match="prior is"):
+        KernelClassifier(prior="en-aspects").fit(TEXTS, LABELS)
+
+
 def test_rows_without_a_verdict_have_a_status(fitted):
     texts = ["", None, "zzqx", "El hotel es muy bonito pero las camas son duras", "Great lamp"]
     statuses = ["empty", "empty", "no-evidence", "other-language", "ok"]

@@ -80,3 +80,16 @@ def test_the_scikit_learn_contract(estimator):
     excused["check_methods_subset_invariance"] = "float32 products differ by 3e-7 with batch size."
     results = check_estimator(estimator, expected_failed_checks=excused, on_fail=None, on_skip=None)
     assert not [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
+
+
+@pytest.mark.parametrize(
+    ("options", "groups", "named"),
+    [
+        ({"gamma": "scale"}, None, "gamma"),
+        ({"alpha": "x"}, None, "λ"),
+        ({}, [None, 1] * 2, "Groups"),
+    ],
+)
+def test_values_of_the_wrong_kind_are_named(options, groups, named):
+    with pytest.raises(InputError, match=named):
+        RLSClassifier("rbf", **options).fit(np.eye(4), [0, 1, 0, 1], groups=groups)

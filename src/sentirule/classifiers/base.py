@@ -9,14 +9,20 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from sentirule.builtin.loading import DATA, load
 from sentirule.errors import InputError
+from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Explanation
 from sentirule.scoring.model import ScoringModel
 from sentirule.text.buffers import Column, Texts, as_column
+from sentirule.text.detection import LanguageGate, foreign_rows
+from sentirule.text.tokens import Tokens
 
 if TYPE_CHECKING:
     import polars as pl
+
+_MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
@@ -67,6 +73,23 @@ def training_rows(
     if len(texts) != len(indexes):
         raise InputError(f"There are {len(texts):,} texts but {len(indexes):,} labels.")
     return texts, classes, indexes
+
+
+def open_prior(prior: Any, language: str) -> RuleModel | None:
+    """The model that a `prior` parameter stands for."""
+    if prior == "auto":
+        return load(language) if (DATA / f"{language}.sentirule").is_file() else None
+    model = load(prior) if isinstance(prior, str | os.PathLike) else prior
+    if model is not None and not (isinstance(model, RuleModel) and model.classes.poles):
+        raise InputError('prior is "auto", None, or a rule model whose classes lie on a scale.')
+    return model
+
+
+def gate_for(language: str, tokens: Tokens) -> LanguageGate:
+    """The gate for a model trained on these texts, whose vocabulary must hold the gate's words."""
+    gate = LanguageGate.for_language(language)
+    is_mixed = foreign_rows(tokens, gate.votes(tokens.vocabulary)).mean() > _MOST_FOREIGN
+    return LanguageGate([], []) if is_mixed else gate
 
 
 def row_weights(

@@ -7,32 +7,46 @@ from typing import Any, Self
 
 import numpy as np
 
-from sentirule.classifiers.base import TextClassifier, row_weights, training_rows
+from sentirule.classifiers.base import (
+    TextClassifier,
+    gate_for,
+    open_prior,
+    row_weights,
+    training_rows,
+)
 from sentirule.errors import InputError
-from sentirule.kernel.documents import DocumentFeatures, encode_documents
+from sentirule.kernel.documents import (
+    DocumentFeatures,
+    Documents,
+    encode_documents,
+    prior_leanings,
+    sentiment_axis,
+)
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.fitting import class_targets, fit_kernel
 from sentirule.kernel.fourier import as_seed
 from sentirule.kernel.model import KernelModel, make_scorer
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
+from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import calibrate
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, foreign_rows
+from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
 from sentirule.text.language import get_language
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
 
 _COMPONENTS = 256  # plenty for the few columns that pass through the kernel
-_MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
 
 
 class KernelClassifier(TextClassifier):
-    """Least squares on terms, word vectors and a kernel over word-list scores. It does not explain.
+    """Least squares on terms, word vectors and a kernel over sentiment scores. It does not explain.
 
     Args:
         encoder: A frozen sentence encoder's Hugging Face name or folder (extra `encoder`).
         language: A code such as "en" or "es", or "auto". Others train on plain terms.
+        prior: A rule model whose score is a feature, or its name or path. "auto" takes the
+            language's built-in model. Give None for texts that the prior was trained on.
         ordered: The labels from low to high, if they lie on a scale.
         class_weight: None, "balanced" or a dict from label to weight.
         random_state: The same seed gives the same model.
@@ -47,12 +61,14 @@ class KernelClassifier(TextClassifier):
         self,
         encoder: str | os.PathLike[str] | None = None,
         language: str = "auto",
+        prior: str | os.PathLike[str] | RuleModel | None = "auto",
         ordered: Sequence[Any] | None = None,
         class_weight: str | dict[Any, float] | None = None,
         random_state: Any = 0,
     ) -> None:
         self.encoder = encoder
         self.language = language
+        self.prior = prior
         self.ordered = ordered
         self.class_weight = class_weight
         self.random_state = random_state
@@ -63,21 +79,26 @@ class KernelClassifier(TextClassifier):
         weights = row_weights(classes, indexes, self.class_weight, sample_weight)
         code = (detect_language(texts) or UNKNOWN) if self.language == "auto" else self.language
         language = get_language(code)
+        prior = open_prior(self.prior, language.code)
         word_lists = shipped_word_lists(language.code) or WordLists({})
         gate = LanguageGate.for_language(language.code)
         scorer = make_scorer(word_lists, language, gate)
         tokens = scorer.scanner.scan(texts)
         if not len(tokens.words):
             raise InputError("The texts hold no words to learn from.")
-        if foreign_rows(tokens, gate.votes(scorer.scanner.vocabulary)).mean() > _MOST_FOREIGN:
-            gate = LanguageGate([], [])
+        gate = gate_for(language.code, tokens)
 
         encoder = SentenceEncoder(self.encoder) if self.encoder else None
-        encoded = encode_documents(encoder, scorer.scanner, texts) if encoder else None
-        columns = DocumentFeatures.learn(tokens, scorer, shipped_space(language.code), encoded)
-        features = columns.transform(tokens, scorer.total(tokens)[1].values, encoded)
+        documents = Documents(
+            tokens,
+            scorer.total(tokens)[1].values,
+            prior_leanings(prior, texts),
+            encode_documents(encoder, scorer.scanner, texts),
+        )
+        space = shipped_space(language.code)
+        columns = DocumentFeatures.learn(documents, space, sentiment_axis(encoder))
         fit = fit_kernel(
-            features,
+            columns.transform(documents),
             class_targets(indexes, len(classes), classes.order),
             groups=_repeats(tokens) if groups is None else groups,
             weights=weights,
@@ -89,7 +110,7 @@ class KernelClassifier(TextClassifier):
         calibration = calibrate(fit.held_out, indexes[rows], classes, weights[rows])
         folded = _fold_word_space(columns, fit.model)
         self.model_ = KernelModel(
-            classes, *folded, calibration, word_lists, language, gate, encoder
+            classes, *folded, calibration, word_lists, language, gate, encoder, prior
         )
         return self
 

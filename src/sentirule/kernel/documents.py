@@ -1,12 +1,13 @@
 """Whole texts as features for the engine.
 
 Words, phrases and word beginnings enter as sparse columns, and summed word vectors and an
-encoder's vector as dense ones. A summary of the word lists' scores passes through the kernel.
+encoder's vector as dense ones. What is known of a text without training, from the word lists, a
+prior model and the encoder, passes through the kernel.
 """
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -14,10 +15,11 @@ from scipy.sparse import csr_array, hstack
 from sentirule.io.model_file import Parts, require
 from sentirule.kernel.encoder import SentenceEncoder, unit_rows
 from sentirule.kernel.weights import Features
-from sentirule.lexicon.scorer import Scorer
 from sentirule.rules.counting import MAX_PHRASE, frequent_phrases
 from sentirule.rules.matcher import Matcher
+from sentirule.rules.model import RuleModel
 from sentirule.rules.patterns import Patterns, token_codes
+from sentirule.rules.prior import leanings
 from sentirule.text.buffers import Column, as_strings, split
 from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
 from sentirule.text.scanner import Scanner
@@ -25,12 +27,37 @@ from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.vectors.space import WordVectors
 
-SUMMARY_COLUMNS = 6
+SUMMARY_COLUMNS = 8
+_SUMMARY_SPREADS = np.array([1, 1, 1, 1, 1, 1, 2.5, 2.5])  # the prior and the encoder know most
 _BEGINNINGS = (4, 6)  # letters; they stand in for a stemmer in any language
 _MOST_COLUMNS = 250_000  # of each kind
 _ENCODED_CHARACTERS = 1 << 22  # at once, which bounds the sentence vectors in memory
 # Each block's variance. The random features' is about 0.3, and moves with γ.
 _TERM_SHARE, _BEGINNING_SHARE, _SPACE_SHARE, _ENCODER_SHARE = 0.5, 0.5, 0.25, 0.7
+# Model-written. A multilingual encoder carries their direction over to other languages.
+_PRAISE_AND_BLAME = (
+    ("It is excellent.", "It is terrible."),
+    ("It is very good.", "It is very bad."),
+    ("I recommend it.", "I do not recommend it."),
+    ("I liked it a lot.", "I did not like it at all."),
+    ("It is well done.", "It is badly done."),
+    ("It is interesting.", "It is boring."),
+    ("It is worth it.", "It is not worth it."),
+    ("I am satisfied.", "I am disappointed."),
+    ("It has no problems.", "It has many problems."),
+    ("It is useful.", "It is useless."),
+    ("The quality is high.", "The quality is poor."),
+    ("It is better than I expected.", "It is worse than I expected."),
+)
+
+
+class Documents(NamedTuple):
+    """Texts as they were read: by the scanner, the word lists, a prior model and an encoder."""
+
+    tokens: Tokens
+    values: np.ndarray  # one for each token
+    leanings: np.ndarray  # one for each text
+    encoded: np.ndarray  # (texts, dimensions), with no dimensions if there is no encoder
 
 
 def _rows_of(tokens: Tokens, values: np.ndarray, columns: np.ndarray, width: int) -> Any:
@@ -70,8 +97,9 @@ def _beginnings(tokens: Tokens, known: np.ndarray) -> Any:
     return _rows_of(tokens, np.ones(len(tokens.words)), tokens.words, shape[0]) @ of_words
 
 
-def _summary(tokens: Tokens, values: np.ndarray) -> np.ndarray:
-    """Balance overall, at the start and at the end; density of praise and of blame; length."""
+def _summary(documents: Documents, encoder_axis: np.ndarray) -> np.ndarray:
+    """Balance (overall, start, end), density of each sign, length, and two models' leanings."""
+    tokens, values = documents.tokens, documents.values
     lengths, at = np.diff(tokens.offsets), np.flatnonzero(values)
     rows, values = np.searchsorted(tokens.offsets, at, side="right") - 1, values[at]
     places = (at - tokens.offsets[rows] + 0.5) / lengths[rows]
@@ -82,11 +110,31 @@ def _summary(tokens: Tokens, values: np.ndarray) -> np.ndarray:
     emphases = (np.full(len(at), 0.5), (1 - places) ** 3, places**3)
     balances = [total(values * e) / (total(np.abs(values) * e) + 1) for e in emphases]
     densities = [total(np.maximum(side, 0)) / (lengths + 10) for side in (values, -values)]
-    return np.column_stack([*balances, *densities, np.log1p(lengths)])
+    leaning = documents.leanings, documents.encoded @ encoder_axis
+    return np.column_stack([*balances, *densities, np.log1p(lengths), *leaning])
 
 
-def encode_documents(encoder: SentenceEncoder, scanner: Scanner, texts: Column) -> np.ndarray:
+def prior_leanings(prior: RuleModel | None, texts: Column) -> np.ndarray:
+    """How far a prior model puts each text above neutral; zeros if there is none."""
+    if prior is None:
+        return np.zeros(len(texts))
+    return leanings(prior.judge(texts).scores, prior.classes)[:, 0]
+
+
+def sentiment_axis(encoder: SentenceEncoder | None) -> np.ndarray:
+    """The direction from blame to praise, which a few hundred labels would find only roughly."""
+    if encoder is None:
+        return np.zeros(0, np.float32)
+    praise, blame = map(encoder.encode, zip(*_PRAISE_AND_BLAME, strict=True))
+    return unit_rows((praise - blame).mean(axis=0))
+
+
+def encode_documents(
+    encoder: SentenceEncoder | None, scanner: Scanner, texts: Column
+) -> np.ndarray:
     """The mean direction of each text's sentences, which beats encoding whole paragraphs."""
+    if encoder is None:
+        return np.zeros((len(texts), 0), np.float32)
     parts = []
     for piece in split(texts, _ENCODED_CHARACTERS):
         strings = as_strings(piece)
@@ -131,6 +179,7 @@ class DocumentFeatures:
     vectors: np.ndarray
     summary_gains: np.ndarray
     encoder_gain: float
+    encoder_axis: np.ndarray
 
     def __post_init__(self) -> None:
         self._words = Vocabulary(self.terms.words)
@@ -139,9 +188,10 @@ class DocumentFeatures:
 
     @classmethod
     def learn(
-        cls, tokens: Tokens, scorer: Scorer, space: WordVectors | None, encoded: np.ndarray | None
+        cls, documents: Documents, space: WordVectors | None, encoder_axis: np.ndarray
     ) -> Self:
         """Choose and scale the columns. No label is used, so validation may follow."""
+        tokens, encoded = documents.tokens, documents.encoded
         words = np.flatnonzero(np.bincount(token_codes(tokens)) >= 2)
         phrases = frequent_phrases(lambda: [tokens], len(tokens.words), 2, _MOST_COLUMNS)
         codes = np.vstack([np.pad(words[:, None], ((0, 0), (0, MAX_PHRASE - 1))), phrases])
@@ -150,7 +200,7 @@ class DocumentFeatures:
         kept_terms, term_weights = _keep_common(matches.to_sparse(len(terms)))
         beginnings = np.union1d(np.uint64(0), _beginning_keys(tokens)[1])
         kept, beginning_weights = _keep_common(_beginnings(tokens, beginnings))
-        spreads = _summary(tokens, scorer.total(tokens)[1].values).std(axis=0)
+        spreads = _summary(documents, encoder_axis).std(axis=0)
         learned = cls(
             terms.take(kept_terms).compact(),
             term_weights,
@@ -158,8 +208,9 @@ class DocumentFeatures:
             np.append(np.float32(0), beginning_weights),
             ["", *(space.words if space else ())],
             np.pad(space.vectors, ((1, 0), (0, 0))) if space else np.zeros((1, 0), np.float32),
-            (spreads > 1e-6) / np.maximum(spreads, 0.01),
-            0.0 if encoded is None else _gain(encoded, _ENCODER_SHARE),
+            _SUMMARY_SPREADS * (spreads > 1e-6) / np.maximum(spreads, 0.01),
+            _gain(encoded, _ENCODER_SHARE),
+            encoder_axis,
         )
         sample = tokens.take(np.arange(0, len(tokens), 1 + len(tokens) // 2000))
         learned.vectors *= _gain(learned._word_vectors(sample), _SPACE_SHARE)
@@ -176,17 +227,15 @@ class DocumentFeatures:
         bag.data **= 2
         return sums / np.sqrt(bag @ np.ones(len(self.vectors), np.float32) + 1)[:, None]
 
-    def transform(self, tokens: Tokens, values: np.ndarray, encoded: np.ndarray | None) -> Features:
-        """`values` holds each token's value by the word lists."""
+    def transform(self, documents: Documents) -> Features:
+        tokens = documents.tokens
         matches = self._matcher.match(tokens.in_vocabulary(self._words))
         terms = _weighted(matches.to_sparse(len(self.terms)), self.term_weights)
         beginnings = _weighted(_beginnings(tokens, self.beginnings), self.beginning_weights)
         terms.data *= _TERM_SHARE**0.5
         beginnings.data *= _BEGINNING_SHARE**0.5
-        dense = self._word_vectors(tokens)
-        if encoded is not None:
-            dense = np.hstack([dense, encoded * self.encoder_gain])
-        summary = _summary(tokens, values) * self.summary_gains
+        dense = np.hstack([self._word_vectors(tokens), documents.encoded * self.encoder_gain])
+        summary = _summary(documents, self.encoder_axis) * self.summary_gains
         return Features(summary, dense, hstack([terms, beginnings], format="csr"))
 
     @property
@@ -200,6 +249,7 @@ class DocumentFeatures:
     def to_parts(self) -> Parts:
         names = ("term_weights", "beginnings", "beginning_weights", "vectors", "summary_gains")
         parts = Parts({"encoder_gain": self.encoder_gain}, {n: getattr(self, n) for n in names})
+        parts.arrays["encoder_axis"] = self.encoder_axis
         parts.add_child("terms", self.terms.to_parts())
         parts.add_strings("space_words", self.space_words)
         return parts
@@ -220,4 +270,5 @@ class DocumentFeatures:
             parts.array("vectors", np.float32, len(space_words), None),
             parts.array("summary_gains", np.float64, SUMMARY_COLUMNS),
             gain,
+            parts.array("encoder_axis", np.float32, None),
         )

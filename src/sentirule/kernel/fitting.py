@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,13 @@ def class_targets(
     return (2 * np.eye(n_classes, dtype=np.float32) - 1)[indexes]
 
 
+def _numbered(groups: Any) -> np.ndarray:
+    try:
+        return np.unique(groups, return_inverse=True)[1]
+    except TypeError as error:
+        raise InputError("Groups must be all strings or all numbers, with none missing.") from error
+
+
 def make_problem(features: Features, targets: Any, weights: Any, groups: Any) -> Problem:
     """Check the training rows, and number their groups."""
     rows = len(features)
@@ -50,11 +58,7 @@ def make_problem(features: Features, targets: Any, weights: Any, groups: Any) ->
     targets = np.asarray(targets)
     targets = targets if targets.dtype == np.int8 else targets.astype(np.float32, copy=False)
     weights = np.broadcast_to(1.0, rows) if weights is None else np.asarray(weights, float)
-    groups = (
-        np.arange(rows, dtype=np.int32)
-        if groups is None
-        else np.unique(groups, return_inverse=True)[1]
-    )
+    groups = np.arange(rows, dtype=np.int32) if groups is None else _numbered(groups)
     if len(targets) != rows or weights.shape != (rows,) or groups.shape != (rows,):
         raise InputError(f"Targets, weights and groups need one entry for each of the {rows} rows.")
     if not (weights.min() >= 0 and 0 < weights.max() < math.inf):
@@ -68,7 +72,7 @@ def penalty_grid(problem: Problem, scale: float, penalty: float | None) -> np.nd
     """The values of λ to try, largest first."""
     if penalty is None:
         return _PENALTY_GRID * (scale if scale > 1e-12 else 1) * problem.weights.mean()
-    if not 0 < penalty < math.inf:
+    if not (isinstance(penalty, Real) and 0 < float(penalty) < math.inf):
         raise InputError(f"The penalty λ must be a positive number, not {penalty!r}.")
     return np.array([float(penalty)])
 

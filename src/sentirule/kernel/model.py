@@ -1,18 +1,25 @@
 """The kernel model for whole texts, as it is saved and loaded."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import NoReturn, Self
 
 import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.io.model_file import Parts, require
-from sentirule.kernel.documents import SUMMARY_COLUMNS, DocumentFeatures, encode_documents
+from sentirule.kernel.documents import (
+    SUMMARY_COLUMNS,
+    DocumentFeatures,
+    Documents,
+    encode_documents,
+    prior_leanings,
+)
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.kernels import MATCHES, MIXED
 from sentirule.lexicon.scorer import Scorer
 from sentirule.lexicon.word_lists import WordLists
+from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
@@ -40,6 +47,7 @@ class KernelModel(ScoringModel):
     language: Language
     gate: LanguageGate
     encoder: SentenceEncoder | None
+    prior: RuleModel | None
 
     def __post_init__(self) -> None:
         self._scorer = make_scorer(self.word_lists, self.language, self.gate)
@@ -58,8 +66,9 @@ class KernelModel(ScoringModel):
         tokens = scanner.scan(piece)
         known = tokens.in_vocabulary(scanner.vocabulary)
         totals, found = self._scorer.total(known)
-        encoded = encode_documents(self.encoder, scanner, piece) if self.encoder else None
-        features = self.features.transform(tokens, found.values, encoded)
+        leanings = prior_leanings(self.prior, piece)
+        encoded = encode_documents(self.encoder, scanner, piece)
+        features = self.features.transform(Documents(tokens, found.values, leanings, encoded))
         scores = self.calibration.apply(self.weights.decision(features))
 
         informed = features.dense.any(axis=1) | (features.sparse.sum(axis=1) > 0)
@@ -79,7 +88,7 @@ class KernelModel(ScoringModel):
 
     def to_parts(self) -> Parts:
         parts = Parts(arrays=asdict(self.calibration))
-        for name in ("classes", "features", "weights", "word_lists", "language", "gate", "encoder"):
+        for name in (field.name for field in fields(self) if field.name != "calibration"):
             if (child := getattr(self, name)) is not None:
                 parts.add_child(name, child.to_parts())
         return parts
@@ -89,12 +98,13 @@ class KernelModel(ScoringModel):
         classes = Classes.from_parts(parts.child("classes"))
         features = DocumentFeatures.from_parts(parts.child("features"))
         weights = KernelWeights.from_parts(parts.child("weights"))
-        encoder, dense = None, features.vectors.shape[1]
+        encoder, encoded = None, 0
         if "encoder" in parts.settings:
             encoder = SentenceEncoder.from_parts(parts.child("encoder"))
-            dense += len(parts.child("encoder").arrays["probe"])
-        widths = [SUMMARY_COLUMNS, dense, features.sparse_width]
-        require(weights.widths == widths, "its weights do not fit its features")
+            encoded = len(parts.child("encoder").arrays["probe"])
+        widths = [SUMMARY_COLUMNS, features.vectors.shape[1] + encoded, features.sparse_width]
+        fits = weights.widths == widths and len(features.encoder_axis) == encoded
+        require(fits, "its weights do not fit its features")
         calibration = Calibration(
             parts.array("slopes", np.float64, len(weights.intercept), len(classes)),
             parts.array("intercepts", np.float64, len(classes)),
@@ -108,4 +118,5 @@ class KernelModel(ScoringModel):
             Language.from_parts(parts.child("language")),
             LanguageGate.from_parts(parts.child("gate")),
             encoder,
+            RuleModel.from_parts(parts.child("prior")) if "prior" in parts.settings else None,
         )

@@ -8,6 +8,7 @@ so the kernel is kept, while the map takes half a megabyte for any vocabulary an
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class FourierMap:
         count = self.n_components
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_COMPONENTS:
             raise InputError(f"n_components must be from 1 to {MAX_COMPONENTS}, not {count!r}.")
-        if not 0 < self.gamma < math.inf:
+        if not (isinstance(self.gamma, Real) and 0 < float(self.gamma) < math.inf):
             raise InputError(f"gamma must be a positive number, not {self.gamma!r}.")
         if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 1 << 32:
             raise InputError(f"The seed must be from 0 to 2**32 - 1, not {self.seed!r}.")
