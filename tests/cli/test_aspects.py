@@ -51,6 +51,15 @@ def test_xml_keeps_its_dialect_and_given_aspects(cli, tmp_path, dialect):
     assert cli("aspects", "predict", source, "-o", source).status == 2
 
 
+def test_given_categories_that_the_model_lacks_are_found_by_name(cli, tmp_path):
+    (path := tmp_path / "given.csv").write_text(f'text,category\n"{TEXT}",Food\n"{TEXT}",staff\n')
+    rows = cli("aspects", "predict", path, "--given").rows
+    assert [(row["target"], row["polarity"]) for row in rows] == [
+        ("", "positive"),
+        ("", "negative"),
+    ]
+
+
 def test_train_then_evaluate(cli, labelled, tmp_path):
     model = tmp_path / "shop.sentirule"
     assert cli("aspects", "train", labelled, "-o", model, "--json").json["opinions"] == 32

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sentirule.aspects.background import Passage
 from sentirule.aspects.categories import anchored
 from sentirule.aspects.columns import Columns, join_columns, mention_columns
 from sentirule.aspects.listed import AspectList, Aspects
@@ -44,6 +45,9 @@ def label_corpus(
             mentions = Mentions.of_opinions(tokens, opinions, model.category_names)
             if model.categories:
                 mentions = anchored(mentions, tokens, model.categories.linear)
+            _place_by_name(
+                mentions, [opinion.category for _, opinion in opinions], texts, passage, model
+            )
             return columns_of(mentions) | _as_written([opinion for _, opinion in opinions])
 
         def as_found() -> Columns:
@@ -54,6 +58,29 @@ def label_corpus(
         return [as_given() if is_given else as_found() for is_given in given]
 
     return [join_columns(parts) for parts in zip(*model.map(work, list(pieces)), strict=True)]
+
+
+def _place_by_name(
+    mentions: Mentions,
+    categories: list[str | None],
+    texts: list[str],
+    passage: Passage,
+    model: AspectModel,
+) -> None:
+    """Put each category that the model does not know where its sentence names it, if it does."""
+    lost = {
+        at: name
+        for at in np.flatnonzero(mentions.first == mentions.stop).tolist()
+        if (name := (categories[at] or "").partition("#")[0]).replace(" ", "").isalpha()
+    }
+    if not lost:
+        return
+    listed = AspectList(lost.values(), model.language)
+    named = zip(*(column[::-1].tolist() for column in listed.find(texts, passage)), strict=True)
+    places = {(sentence, listed.names[n]): (first, stop) for sentence, first, stop, n, _ in named}
+    for at, name in lost.items():
+        if place := places.get((mentions.sentences[at], name)):
+            (mentions.first[at], mentions.stop[at]), mentions.explicit[at] = place, 1
 
 
 def _as_written(opinions: list[Opinion]) -> Columns:

@@ -12,7 +12,7 @@ from numba import int64
 from sentirule.aspects.background import CUES, LEXICON, Passage
 from sentirule.aspects.linear import Layout, Rows
 from sentirule.aspects.mentions import Mentions
-from sentirule.compiled import kernel
+from sentirule.compiled import kernel, subroutine
 from sentirule.text.flags import (
     ADVERSATIVE,
     CLAUSE_START,
@@ -84,7 +84,7 @@ def mention_rows(
     return Rows(rows.offsets, rows.ids[:used], rows.amounts[:used]), sources[:used]
 
 
-@kernel(allocates=False)
+@subroutine
 def _gap(flag: int, role: int, is_past_opinion: bool) -> int:
     """The distance between a token and the one before it."""
     return (
@@ -97,14 +97,14 @@ def _gap(flag: int, role: int, is_past_opinion: bool) -> int:
     )
 
 
-@kernel(allocates=False)
+@subroutine
 def _pair(template: int, a: int, b: int) -> int:
     """Saved models depend on every bit of this hash."""
     mixed = np.uint64((template * 1_000_003 + a) * 1_000_003 + b) * np.uint64(0x9E3779B97F4A7C15)
     return N_CUE_FEATURES + int64(mixed >> np.uint64(64 - _HASH_BITS))
 
 
-@kernel(allocates=False)
+@subroutine
 def _put(output: Any, count: int, feature: int, amount: float, source: int) -> int:
     output[1][count], output[2][count], output[3][count] = feature, amount, source
     return count + 1
@@ -148,7 +148,7 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
             if own:
                 count = _put(output, count, word + _OWN, 1 / np.sqrt(stop - first), aspect)
             if at > low and distance < 8:
-                pair = _pair(0, int64(words[at - 1]), int64(words[at]))
+                pair = _pair(int64(0), int64(words[at - 1]), int64(words[at]))
                 count = _put(output, count, pair, near, at)
             for cue in range(_N_CUES):
                 value = cues[at, cue]
@@ -175,14 +175,14 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
                 count = _put(output, count, shared + feature, 1.0, aspect)
             second_before = int64(kinds[first - 2]) if first > low + 1 else 256
             second_after = int64(kinds[stop + 1]) if stop + 1 < high else 256
-            count = _put(output, count, _pair(1, second_before, before), 1.0, aspect)
-            count = _put(output, count, _pair(2, after, second_after), 1.0, aspect)
-            count = _put(output, count, _pair(3, before, after), 1.0, aspect)
-            count = _put(output, count, _pair(4, zero, second_before), 1.0, aspect)
-            count = _put(output, count, _pair(5, zero, second_after), 1.0, aspect)
+            count = _put(output, count, _pair(int64(1), second_before, before), 1.0, aspect)
+            count = _put(output, count, _pair(int64(2), after, second_after), 1.0, aspect)
+            count = _put(output, count, _pair(int64(3), before, after), 1.0, aspect)
+            count = _put(output, count, _pair(int64(4), zero, second_before), 1.0, aspect)
+            count = _put(output, count, _pair(int64(5), zero, second_after), 1.0, aspect)
 
-        count = _put(output, count, _pair(6, zero, bounds[mention, 5]), 1.0, aspect)
-        count = _put(output, count, _pair(7, zero, bounds[mention, 6]), 1.0, aspect)
+        count = _put(output, count, _pair(int64(6), zero, bounds[mention, 5]), 1.0, aspect)
+        count = _put(output, count, _pair(int64(7), zero, bounds[mention, 6]), 1.0, aspect)
 
         # The review matters most where the sentence itself says little.
         silence = _DOUBT[_WIDE] * totals[LEXICON, _WIDE]

@@ -13,7 +13,7 @@ from numba import int64
 
 from sentirule.aspects.background import LEXICON, RULES, Passage
 from sentirule.aspects.linear import Layout, Rows
-from sentirule.compiled import kernel
+from sentirule.compiled import kernel, subroutine
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START, SYMBOL
 
 BEGINS, INSIDE, ENDS = OUTPUTS = range(3)
@@ -75,9 +75,10 @@ def _chain(scores: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return found, growth
 
 
-@kernel(allocates=False)
-def _slot(template: int, a: int, b: int, c: int) -> int:
+@subroutine
+def _slot(template: int, key: tuple[int, int, int]) -> int:
     """Saved models depend on every bit of this hash."""
+    a, b, c = key
     mixed = np.uint64(((template * 1_000_003 + a) * 1_000_003 + b) * 1_009 + c)
     return int64(mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS))
 
@@ -96,8 +97,6 @@ def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: 
             opens = at == low or flags[at] & CLAUSE_START != 0
             closes = at + 1 == high or flags[at + 1] & CLAUSE_START != 0
             word, kind = int64(words[at]), int64(kinds[at])
-            before = int64(words[at - 1]) if at > low else 0
-            after = int64(words[at + 1]) if at + 1 < high else 0
             kind_before = _EDGE if opens else int64(kinds[at - 1])
             kind_after = _EDGE if closes else int64(kinds[at + 1])
             second_before = int64(kinds[at - 2]) if at > low + 1 else _EDGE
@@ -111,22 +110,32 @@ def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: 
             shape = int64(flags[at] & (CAPITALISED | SENTENCE_START))
             capitals = 2 * (not opens and flags[at - 1] & CAPITALISED != 0)
             capitals += not closes and flags[at + 1] & CAPITALISED != 0
+            # Each hashed feature is up to three numbers. Its place in this list is its template.
+            none = int64(0)
+            keys = (
+                (int64(at == low), none, none),
+                (int64(at + 1 == high), none, none),
+                (kind, none, none),
+                (kind_before, kind, none),
+                (kind, kind_after, none),
+                (kind_before, kind_after, none),
+                (second_before, kind_before, none),
+                (kind_after, second_after, none),
+                (second_before, int64(opens), none),
+                (second_after, int64(closes), none),
+                (shape, capitals, int64(word == 0)),
+                (left, none, none),
+                (right, none, none),
+                (tone // 4, int64(cues[at, LEXICON] != 0), none),
+                (tone % 4, min((high - low) // 6, 4), none),
+            )
+            for template in range(len(keys)):
+                ids[at, 1 + template] = _slot(template, keys[template])
             ids[at, 0] = shared + word * channels
-            ids[at, 1] = _slot(0, at == low, 0, 0) if opens else shared + before * channels + 1
-            ids[at, 2] = _slot(1, at + 1 == high, 0, 0) if closes else shared + after * channels + 2
-            ids[at, 3] = _slot(2, kind, 0, 0)
-            ids[at, 4] = _slot(3, kind_before, kind, 0)
-            ids[at, 5] = _slot(4, kind, kind_after, 0)
-            ids[at, 6] = _slot(5, kind_before, kind_after, 0)
-            ids[at, 7] = _slot(6, second_before, kind_before, 0)
-            ids[at, 8] = _slot(7, kind_after, second_after, 0)
-            ids[at, 9] = _slot(8, second_before, opens, 0)
-            ids[at, 10] = _slot(9, second_after, closes, 0)
-            ids[at, 11] = _slot(10, shape, capitals, word == 0)
-            ids[at, 12] = _slot(11, left, 0, 0)
-            ids[at, 13] = _slot(12, right, 0, 0)
-            ids[at, 14] = _slot(13, tone // 4, cues[at, LEXICON] != 0, 0)
-            ids[at, 15] = _slot(14, tone % 4, min((high - low) // 6, 4), 0)
+            if not opens:
+                ids[at, 1] = shared + words[at - 1] * channels + 1
+            if not closes:
+                ids[at, 2] = shared + words[at + 1] * channels + 2
 
 
 @kernel(allocates=False)

@@ -14,6 +14,7 @@ from sentirule.evaluation.folds import text_groups
 from sentirule.io.semeval import Corpus
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.fitting import Fit, class_targets, fit_kernel
+from sentirule.kernel.projection import typical_gamma
 from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Classes
@@ -22,6 +23,7 @@ from sentirule.text.flags import CLAUSE_START, SYMBOL
 _MAX_CATEGORIES = 300
 _TARGET_THRESHOLD = 0.3  # F1 is flat from 0.25 to 0.4
 _VALIDATION_ROWS = 5000
+_FOURIER_VALUES = 100_000_000  # more random features are better, but every row's are held at once
 _TARGET_PRIOR = 0.8  # the share of a built-in model's weights that target finding starts from
 # The larger a block of features, the less its weights are penalised.
 _INTERCEPT_SCALE, _TOKEN_SCALE, _MENTION_SCALE = 3, 3, 5
@@ -203,7 +205,8 @@ class Trainer:
             groups=groups,
             weights=weights,
             penalty=penalty,
-            n_components=4000,
+            gamma=None if features.mapped is None else typical_gamma(features.mapped),
+            n_components=min(max(_FOURIER_VALUES // len(groups), 2000), 16_384),
             seed=self.seed,
             validation_rows=min(len(groups), _VALIDATION_ROWS),
         )
