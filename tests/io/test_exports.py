@@ -147,3 +147,9 @@ def test_a_phrase_can_be_a_header(save, beside, rows):
 
 def test_a_title_above_a_lone_question(save):
     assert copied(save(f"Spring survey\n\nWhat did you think?\n{GOOD}\n{BAD}\n")) == [GOOD, BAD]
+
+
+@pytest.mark.parametrize("padding", range(500, 509))
+def test_a_first_accent_across_two_blocks(save, small_blocks, padding):
+    text = "a" * padding + "😀 café"
+    assert copied(save(f"text\n{text}\n")) == [text]

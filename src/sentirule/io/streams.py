@@ -56,7 +56,8 @@ def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     except (LookupError, UnicodeError):
         raise InputError(f"--encoding {name!r} is not known. Try utf-8 or cp1252.") from None
     if not encoding and not name.lower().startswith("utf"):
-        if first.isascii():  # no code page is shown; as UTF-8, a later accent is right or refused
+        # The block's last bytes may be part of a character, which is no sign of a code page.
+        if first[: BLOCK_BYTES - 3].isascii():  # as UTF-8, a later accent is right or refused
             name = "utf-8"
         else:
             logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
