@@ -89,3 +89,13 @@ def test_bad_rows_are_refused(corrected, row, message):
 def test_the_header_is_needed(corrected):
     with pytest.raises(InputError, match="columns phrase, class"):
         corrected("sick,positive", header="left,right")
+
+
+@pytest.mark.parametrize("phrase", ["A+", "$5", "c++", "#1 fan"])
+def test_a_phrase_with_unread_symbols_is_refused(corrected, phrase):
+    with pytest.raises(InputError, match="would match every"):
+        corrected(f"{phrase},positive,")
+
+
+def test_a_phrase_that_ends_in_a_negator_still_negates(corrected):
+    assert corrected("would not,ignore,").predict(["I wouldn't recommend it"]) == "negative"

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -135,6 +135,30 @@ def test_other_languages_train_on_plain_terms(good, bad):
     assert model.predict_frame([bad, good])["predicted"].to_list() == [0, 1]
 
 
+@pytest.mark.parametrize("sizes", [(3, 3), (19, 1), (95, 5)])
+def test_few_or_lopsided_numeric_labels_keep_the_prior(sizes):
+    texts = reviews(sizes[0], ["positive"])[0] + reviews(sizes[1], ["negative"])[0]
+    model = RuleClassifier().fit(texts, [1] * sizes[0] + [0] * sizes[1])
+    assert model.predict(["Rude and filthy", "Delicious and friendly"]).tolist() == [0, 1]
+
+
+def test_words_for_people_gain_no_weight_by_extension():
+    model = RuleClassifier(prior=None).fit(*reviews(100))
+    assert not model.explain("handicapped vietnamese women").evidence
+
+
+def test_named_labels_survive_renumbering_by_scikit_learn():
+    texts, y = reviews(90, list(OPINIONS))
+    model = plain(ordered=list(OPINIONS), class_weight=dict.fromkeys(OPINIONS, 2))
+    chances = cross_val_predict(model, texts, y, cv=2, method="predict_proba")
+    assert (np.array(list(OPINIONS))[chances.argmax(axis=1)] == y).mean() > 0.8
+
+
+def test_an_empty_first_batch_does_not_hide_the_language():
+    model = plain().fit_batches([([], []), (["es muy bueno", "no es bueno"], [1, 0])])
+    assert model.model_.language.code == "es"
+
+
 def test_a_language_with_no_shipped_space_builds_its_own():
     texts, y = reviews(6000)
     unweighted = ["The lamp is shoddy. Day 1", "The desk is shoddy. Day 2"] * 20
@@ -181,6 +205,9 @@ def test_works_in_scikit_learn_with_two_jobs():
         ({}, ["a", "b", "c"], ["x", "y", float("nan")], "missing"),
         ({}, ["a", "b"], ["x", 1], "mix text and numbers"),
         ({}, ["a"] * 500, list(range(500)), "limit is 100"),
+        ({}, ["a", "b"], [b"x", b"y"], "strings, finite numbers"),
+        ({"class_weight": {"x": 1, "typo": 2}}, ["a", "b"], ["x", "y"], "typo"),
+        ({"language": "en", "prior": "es"}, ["a", "b"], [0, 1], "prior is for"),
         ({}, ["", None], [0, 1], "no words"),
         ({"ordered": [0]}, ["a", "b"], [0, 1], "does not list"),
         ({"max_rules": 0}, ["a", "b"], [0, 1], "max_rules"),

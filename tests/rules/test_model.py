@@ -83,6 +83,12 @@ def test_statuses_and_mixed():
     assert MODEL.predict_frame([]).shape == (0, 7)
 
 
+def test_evidence_is_weighed_against_the_opposite_pole():
+    why = sentirule.load("en").explain("I love it. I hate it. I hate it so much.")
+    assert {why.label, why.rival} == {"negative", "positive"}
+    assert min(why.margins()) < -1 < 1 < max(why.margins())
+
+
 def test_a_conceded_side_counts_twice_towards_mixed():
     texts = ["good. bad, stopped working", "good, but bad, stopped working"]
     assert MODEL.predict_frame(texts)["mixed"].to_list() == [False, True]

@@ -1,5 +1,6 @@
 """The default classifier: rules with learned weights."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -12,8 +13,13 @@ import numpy as np
 from sklearn.utils import check_random_state
 from threadpoolctl import ThreadpoolController
 
-from sentirule.builtin.loading import DATA, load
-from sentirule.classifiers.base import TextClassifier, row_weights, training_rows
+from sentirule.classifiers.base import (
+    TextClassifier,
+    gate_for,
+    open_prior,
+    row_weights,
+    training_rows,
+)
 from sentirule.errors import InputError
 from sentirule.rules.candidates import gather_candidates
 from sentirule.rules.corpus import Corpus
@@ -21,14 +27,14 @@ from sentirule.rules.learning import learn
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import Classes
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, foreign_rows
+from sentirule.text.detection import LanguageGate, detect_language
 from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
 from sentirule.vectors.space import WordVectors
 
-_MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
+_log = logging.getLogger("sentirule")
 _SPACE_TOKENS = 30_000, 1_500_000  # a space from fewer is noise, and from more is slow
 _thread_pools = cache(ThreadpoolController)
 
@@ -100,12 +106,18 @@ class RuleClassifier(TextClassifier):
             isinstance(self.max_rules, Integral) and self.max_rules > 0
         ):
             raise InputError(f"max_rules must be a whole number above 0, not {self.max_rules!r}.")
-        first: Texts = next(batches, [])
-        code = (detect_language(first) or UNKNOWN) if self.language == "auto" else self.language
-        language = get_language(code)
-        prior = self._prior(language.code)
+        first: Texts = next(filter(len, batches), [])
+        automatic = self.language == "auto"
+        language = get_language((detect_language(first) or "en") if automatic else self.language)
+        prior = open_prior(self.prior, language.code)
         if prior is not None:
+            if not automatic and prior.language.code != language.code:
+                raise InputError(
+                    f"The prior is for the language {prior.language.code!r}, not {language.code!r}."
+                )
             language = prior.language
+        if not language.roles:
+            _log.info("The language is not English or Spanish, so training uses plain terms.")
         space = shipped_space(language.code) if self.extend else None
         gate = LanguageGate.for_language(language.code)
         words = chain(
@@ -114,14 +126,6 @@ class RuleClassifier(TextClassifier):
             gate.native + gate.foreign,
         )
         return Corpus(Scanner(language, words), chain([first], batches)), prior
-
-    def _prior(self, code: str) -> RuleModel | None:
-        if self.prior == "auto":
-            return load(code) if (DATA / f"{code}.sentirule").is_file() else None
-        prior = load(self.prior) if isinstance(self.prior, str | os.PathLike) else self.prior
-        if prior is not None and not (isinstance(prior, RuleModel) and prior.classes.poles):
-            raise InputError('prior is "auto", None, or a rule model whose classes lie on a scale.')
-        return prior
 
     def _learn(
         self,
@@ -136,9 +140,7 @@ class RuleClassifier(TextClassifier):
             if not corpus.n_tokens:
                 raise InputError("The texts hold no words to learn from.")
             language, sample = corpus.language, next(corpus.tokens())
-            gate = LanguageGate.for_language(language.code)
-            if foreign_rows(sample, gate.votes(corpus.vocabulary)).mean() > _MOST_FOREIGN:
-                gate = LanguageGate([], [])
+            gate = gate_for(language.code, sample)
             space = (shipped_space(language.code) or _own_space(sample)) if self.extend else None
             candidates = gather_candidates(corpus, len(classes), space, prior)
             seed = check_random_state(self.random_state).randint(2**31)

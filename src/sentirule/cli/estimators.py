@@ -46,7 +46,7 @@ Ordered = Annotated[
     Option(
         "--ordered",
         metavar="LABELS",
-        help="The labels from low to high, as in bad,fair,good. Stars are ordered already.",
+        help="The labels from low to high, as in bad,fair,good.",
     ),
 ]
 
@@ -73,6 +73,8 @@ class Recipe:
             raise InputError(f"--method is one of {', '.join(_METHODS)}, not {excerpt(method)}.")
         estimator = getattr(sentirule, _METHODS[method])
         accepted = inspect.signature(estimator).parameters
+        if method == "rules" and order and "neutral" in order:
+            order = None  # a plain fact is neutral without lying between praise and blame
         settings = {"language": language, "random_state": seed, "ordered": order}
         settings = {name: value for name, value in settings.items() if name in accepted}
         for name, value in self._parameters(numbered).items():

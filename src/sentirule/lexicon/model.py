@@ -43,10 +43,8 @@ class LexiconModel(ScoringModel):
         lists = self.word_lists.plus(self.induced)
         self.scorer = Scorer(lists, self.language, self.whole_sentence, words)
         self._votes = self.gate.votes(self.scorer.scanner.vocabulary)
-        # The first row is for texts that match nothing, which are neutral wherever they can be.
-        self._baselines = np.tile(self.calibration.intercepts, (2, 1))
-        if (neutral := self.classes.neutral) not in (None, self._baselines[0].argmax()):
-            self._baselines[0, neutral] = self._baselines.max() + 0.1
+        baseline = self.calibration.intercepts
+        self._baselines = np.array([self.classes.without_evidence(baseline), baseline])
 
     def __repr__(self) -> str:
         return f"<LexiconModel: {len(self.scorer.entries):,} entries for {self.classes_.tolist()}>"

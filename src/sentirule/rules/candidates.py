@@ -10,6 +10,7 @@ from sentirule.rules.matcher import Matcher
 from sentirule.rules.model import RuleModel
 from sentirule.rules.patterns import Patterns, token_codes
 from sentirule.rules.prior import leanings
+from sentirule.vectors.shipped import people_words
 from sentirule.vectors.space import WordVectors
 
 NO_VECTOR = -1
@@ -66,6 +67,7 @@ def gather_candidates(
         space_row[2 * ids] = np.arange(len(ids))
         if counts[1::2].any() or prior:
             space_row[2 * ids + 1] = np.arange(len(ids))
+        space_row.reshape(-1, 2)[corpus.vocabulary.ids(people_words())] = NO_VECTOR
     words = np.flatnonzero(wanted | (space_row != NO_VECTOR))
     words = words[np.argsort(-counts[words], kind="stable")]
     phrases = frequent_phrases(corpus.tokens, corpus.n_tokens, phrase_texts, limit)

@@ -76,11 +76,7 @@ class RuleModel(ScoringModel):
         self.matcher = Matcher(self.table.patterns, self.scanner.vocabulary)
         self._known_names: dict[int, str] = {}
         self._votes = self.gate.votes(self.scanner.vocabulary)
-        # A text that matches nothing is neutral, however rare that class was in training.
-        blank, neutral = self.baseline.astype(np.float64), self.classes.neutral
-        if neutral is not None and blank.argmax() != neutral:
-            blank[neutral] = blank.max() + 0.1
-        self._baselines = np.array([blank, self.baseline])
+        self._baselines = np.array([self.classes.without_evidence(self.baseline), self.baseline])
         self._settings = *map(float, astuple(self.weighting)), *(self.classes.poles or (0, 0))
 
     def __repr__(self) -> str:
@@ -160,7 +156,8 @@ class RuleModel(ScoringModel):
         piece, scores = job
         matches = self.matcher.match(self.scanner.scan_known(piece))
         rules, rows, weights = matches.patterns, matches.rows(), self.table.weights
-        margins = weights[rules, scores.argmax(1)[rows]] - weights[rules, scores.argmin(1)[rows]]
+        best, rivals = scores.argmax(axis=1), self.classes.rivals(scores)
+        margins = weights[rules, best[rows]] - weights[rules, rivals[rows]]
         margins = margins * self.weighting.strengths(matches)
         top = np.full((len(scores), TOP_REASONS), -1, np.int64)
         _largest(np.abs(margins), matches.offsets, top)

@@ -117,17 +117,22 @@ def _as_single_words(language: Language, phrases: list[str]) -> tuple[Language, 
     def spell(language: Language) -> list[list[str]]:
         return Scanner(language).scan(phrases).word_lists() if phrases else []
 
+    _refuse_unread_symbols(language, phrases)
     lengths = [len(words) for words in spell(language)]
     # Shorter phrases first, since they change how the longer ones that hold them are read.
     for length in range(2, min(max(lengths, default=0), REWRITE_WIDTH) + 1):
-        rewrites = dict(language.rewrites)
+        rewrites, roles = dict(language.rewrites), dict(language.roles)
         endings: dict[str, list[str]] = {}
         for before, after in rewrites.items():
             endings.setdefault(after, []).append(before)
         for words, size in zip(spell(language), lengths, strict=True):
             if size == length and len(words) > 1:
                 rewrites |= dict.fromkeys(_spellings(words, endings), "_".join(words))
-        language = replace(language, rewrites=rewrites)
+                # "would not" still negates what follows it, and "good but" still concedes.
+                for role in {"negators", "adversatives"} & roles.keys():
+                    if words[-1] in roles[role]:
+                        roles[role] = [*roles[role], "_".join(words)]
+        language = replace(language, rewrites=rewrites, roles=roles)
     spelled = spell(language)
     for phrase, words in zip(phrases, spelled, strict=True):
         if len(words) != 1:
@@ -136,6 +141,21 @@ def _as_single_words(language: Language, phrases: list[str]) -> tuple[Language, 
                 "emoji, with no punctuation between them."
             )
     return language, [word for (word,) in spelled]
+
+
+def _refuse_unread_symbols(language: Language, phrases: list[str]) -> None:
+    """An override of "A+" would otherwise be one of every "a"."""
+    tokens = Scanner(language).scan(phrases, spans=True)
+    for row, (phrase, words) in enumerate(zip(phrases, tokens.word_lists(), strict=True)):
+        unread = list(phrase)
+        for at in range(tokens.offsets[row], tokens.offsets[row + 1]):
+            start, end = tokens.starts[at], tokens.ends[at]
+            unread[start:end] = " " * (end - start)
+        if words and (symbols := "".join(unread).strip(" \t\u00a0'’-/_.,;\"")):
+            raise InputError(
+                f"{excerpt(phrase)} would match every {excerpt(' '.join(words))}, since models do "
+                f"not read {excerpt(symbols[0])}. Override words or emoji only."
+            )
 
 
 def _spellings(words: list[str], endings: dict[str, list[str]]) -> list[str]:

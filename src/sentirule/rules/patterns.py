@@ -54,11 +54,6 @@ class Patterns:
         return cls(list(ids), np.array(codes, np.int32), np.array(offsets, np.int64))
 
     @classmethod
-    def of_tokens(cls, tokens: Tokens) -> "Patterns":
-        """One phrase for each scanned text, none of which may be empty."""
-        return cls(tokens.vocabulary.words, token_codes(tokens), tokens.offsets)
-
-    @classmethod
     def of_phrases(cls, words: list[str], phrases: np.ndarray) -> "Patterns":
         """One phrase for each row of codes, padded on the right with zeros."""
         used = phrases > 0

@@ -9,7 +9,7 @@ from sentirule.scoring.model import softmax
 
 _MOST_ROWS = 50_000  # more would not move a handful of parameters
 _USUAL_LOG_SLOPE = 0.7  # what a few rows are pulled towards, for outputs of unit spread
-_LEAST_SPREAD = 0.2  # outputs that barely vary are noise, and must not be magnified
+_LEAST_SPREAD = 0.4  # outputs that barely vary are noise, and must not be magnified
 
 
 @dataclass(frozen=True)

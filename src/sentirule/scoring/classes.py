@@ -10,6 +10,7 @@ import numpy as np
 from sentirule.errors import InputError
 from sentirule.io.limits import MAX_CLASSES
 from sentirule.io.model_file import Parts, require
+from sentirule.text.buffers import is_missing
 
 _POLARITIES = {
     name: polarity
@@ -42,7 +43,7 @@ class Classes:
             found = f"only one class, {labels.tolist()[0]!r}" if len(labels) else "no rows"
             raise InputError(f"Training needs two classes or more, and got {found}.")
         _check_class_count(len(labels))
-        return cls(labels, _order(labels.tolist(), ordered)), indexes
+        return cls(labels, None if ordered is None else _order(cls(labels), ordered)), indexes
 
     @cached_property
     def polarities(self) -> list[int | None]:
@@ -63,6 +64,35 @@ class Classes:
             return self.order[0], self.order[-1]
         return (0, 1) if len(self) == 2 else None
 
+    def rivals(self, scores: np.ndarray) -> np.ndarray:
+        """The class to compare each row's best one with: the far pole, or else the runner-up."""
+        best = scores.argmax(axis=1)
+        others = np.where(np.arange(len(self)) == best[:, None], -np.inf, scores).argmax(axis=1)
+        if self.poles is None:
+            return others
+        low, high = self.poles
+        far = np.where((scores[:, low] < scores[:, high]) | (best == high), low, high)
+        return np.where(best == self.neutral, others, far)
+
+    def without_evidence(self, scores: np.ndarray) -> np.ndarray:
+        """Scores for texts that match nothing: neutral wins, however rare it was in training."""
+        scores = scores.astype(np.float64)
+        if self.neutral is not None:
+            loses = scores.argmax(axis=-1) != self.neutral
+            raised = np.where(loses, scores.max(axis=-1) + 0.1, scores[..., self.neutral])
+            scores[..., self.neutral] = raised
+        return scores
+
+    def positions(self, listed: Sequence[Any]) -> dict[Any, int]:
+        """The class of each listed label that is one.
+
+        `cross_val_predict` renumbers labels in sorted order, and leaves parameters as they were.
+        """
+        labels = self.labels.tolist()
+        if set(labels) < set(range(len(listed) + 1)) and all(isinstance(n, str) for n in listed):
+            labels = [dict(enumerate(sorted(listed))).get(label) for label in labels]
+        return {label: labels.index(label) for label in listed if label in labels}
+
     def to_parts(self) -> Parts:
         return Parts({"labels": self.labels.tolist(), "order": self.order})
 
@@ -81,15 +111,18 @@ def _as_labels(y: Any) -> np.ndarray:
         labels = labels[:, 0]
     if labels.ndim != 1:
         raise InputError("Expected a list or column with one label for each text.")
-    if labels.dtype.kind in "Of":
+    if labels.dtype.kind not in "biuU":
         values = labels.tolist()
         distinct = set(values)
-        if any(v is None or type(v).__name__ == "NAType" or v != v for v in distinct):
+        if any(map(is_missing, distinct)):
             raise InputError("Some labels are missing. Drop those rows, or fill them in.")
         if len({isinstance(value, str) for value in distinct}) > 1:
             raise InputError("The labels mix text and numbers. Use one kind.")
         _check_class_count(len(distinct))
         labels = np.array(values)
+        kind = labels.dtype.kind
+        if kind not in "biufU" or (kind == "f" and np.isinf(labels).any()):
+            raise InputError("Labels must be strings, finite numbers or booleans.")
     return labels
 
 
@@ -101,14 +134,12 @@ def _check_class_count(count: int) -> None:
         )
 
 
-def _order(labels: list[Any], ordered: Sequence[Any] | None) -> tuple[int, ...] | None:
-    if ordered is None:
-        return None
+def _order(classes: Classes, ordered: Sequence[Any]) -> tuple[int, ...]:
     if isinstance(ordered, bool | str):
         raise InputError(
-            'ordered lists the labels from low to high, as in ["bad", "fair", "good"].'
+            'ordered lists the labels from low to high, such as ["bad", "ok", "good"].'
         )
-    listed = list(dict.fromkeys(ordered))
-    if missing := [label for label in labels if label not in listed]:
+    order = tuple(classes.positions(list(dict.fromkeys(ordered))).values())
+    if missing := np.delete(classes.labels, np.array(order, int)).tolist():
         raise InputError(f"ordered does not list these labels: {missing}.")
-    return tuple(labels.index(label) for label in listed if label in labels)
+    return order

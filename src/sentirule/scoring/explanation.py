@@ -27,23 +27,24 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Explanation:
-    """For each class, `baseline` plus the contributions of `evidence` equals `scores`."""
+    """For each class, `baseline` plus the contributions of `evidence` equals `scores`.
+
+    Evidence is ranked and shown by how far it moves the text from the class `rival` to `label`.
+    """
 
     text: str
     label: Any
     scores: dict[Any, float]
     baseline: dict[Any, float]
     evidence: list[Evidence]
+    rival: Any = None
     status: str = "ok"
 
     def __post_init__(self) -> None:
+        if self.rival is None:
+            object.__setattr__(self, "rival", next(c for c in self.scores if c != self.label))
         label, rival = self.label, self.rival
         self.evidence.sort(key=lambda e: -abs(e.contribution[label] - e.contribution[rival]))
-
-    @property
-    def rival(self) -> Any:
-        """The class that the label is compared with: the one with the lowest score."""
-        return min((c for c in self.scores if c != self.label), key=self.scores.__getitem__)
 
     @property
     def probabilities(self) -> dict[Any, float]:

@@ -116,6 +116,7 @@ class ScoringModel(ABC):
             dict(zip(labels, verdicts.scores[0].tolist(), strict=True)),
             dict(zip(labels, baseline.tolist(), strict=True)),
             evidence,
+            labels[self.classes.rivals(verdicts.scores)[0]],
             STATUSES[verdicts.status[0]],
         )
 

@@ -43,14 +43,21 @@ def _arrow_text_types(arrow: Any) -> tuple[Any, ...]:
     return arrow.types.is_string, arrow.types.is_large_string, arrow.types.is_string_view
 
 
+def is_missing(value: Any) -> bool:
+    """None, NaN, or pandas' NA or NaT."""
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def as_text(value: Any) -> str:
     """One cell as a string. A missing value is empty, and a number is a review such as "10"."""
     if isinstance(value, str):
         return value
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+    if is_missing(value):
         return ""
     if isinstance(value, int | float | np.number):
-        return "" if value != value else str(value)
+        return str(value)
     raise InputError(f"Expected each text to be a string, but one is a {type(value).__name__}.")
 
 

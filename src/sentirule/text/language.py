@@ -25,7 +25,9 @@ _ROLES = {
     "scope_ends": flags.SCOPE_END,
     "abbreviations": flags.ABBREVIATION,
 }
-_CODES = {"english": "en", "spanish": "es", "español": "es", "espanol": "es"}
+_CODES = dict.fromkeys(("english", "eng"), "en") | dict.fromkeys(
+    ("spanish", "español", "espanol", "spa"), "es"
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def get_language(name: str | Language) -> Language:
         return name
     code = str(name).strip().lower().replace("_", "-").split("-")[0]
     code = _CODES.get(code, code)
-    if not code.isalpha():
+    if not (isinstance(name, str) and code.isalpha()):
         raise InputError(f"{name!r} is not a language. Give a code such as en, es or fr.")
     return _load(code)
 

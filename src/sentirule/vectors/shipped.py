@@ -23,6 +23,13 @@ def shipped_space(language: str) -> WordVectors | None:
     return read_model(path, _build) if path.is_file() else None
 
 
+@cache
+def people_words() -> list[str]:
+    """Words for groups of people, which must gain no sentiment from their neighbours."""
+    lines = (DATA / "people.txt").read_text(encoding="utf-8").splitlines()
+    return [word for line in lines if not line.startswith("#") for word in line.split()]
+
+
 def _build(kind: str, parts: Parts) -> WordVectors:
     require(kind == KIND, f"it holds a {kind}, not a word space")
     words = parts.strings("words")
