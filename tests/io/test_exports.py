@@ -153,3 +153,15 @@ def test_a_title_above_a_lone_question(save):
 def test_a_first_accent_across_two_blocks(save, small_blocks, padding):
     text = "a" * padding + "😀 café"
     assert copied(save(f"text\n{text}\n")) == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Отличный товар, очень доволен покупкой", "cp1251"),
+        ("这个产品很好,非常满意,质量也不错", "gb18030"),
+    ],
+)
+def test_other_code_pages_are_not_taken_for_windows_1252(tmp_path, text, encoding):
+    (path := tmp_path / "reviews.csv").write_bytes(("text\n" + f'"{text}"\n' * 5).encode(encoding))
+    assert read_reviews(path)["text"].to_list() == [text] * 5

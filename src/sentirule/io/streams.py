@@ -18,8 +18,11 @@ from sentirule.io import limits
 from sentirule.io.arrays import is_utf8
 
 BLOCK_BYTES = 4 << 20
-# One code page only, that of English and Spanish: a few accents cannot tell it from another.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Only one Latin code page, since a few accents cannot tell Windows-1252 from the others.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+)
 
 
 def read_blocks(path: Path | None) -> Iterator[bytes]:
