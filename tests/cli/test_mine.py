@@ -26,6 +26,12 @@ def test_neighbours_extend_both_sides_without_labels(reviews, capsys):
     assert [rule["score"] for rule in rules] == sorted((r["score"] for r in rules), reverse=True)
 
 
+def test_one_class_points_to_rules_between_words(tmp_path, capsys):
+    (path := tmp_path / "praise.csv").write_text("review,label\ngood lamp,pos\nfine lamp,pos\n")
+    assert main(["mine", str(path)]) == 2
+    assert "--no-labels" in capsys.readouterr().err
+
+
 def test_the_input_is_never_overwritten(reviews, capsys):
     assert main(["mine", reviews, "-o", reviews]) == 2
     assert "also an input" in capsys.readouterr().err

@@ -116,6 +116,11 @@ def mine(
         raise InputError(
             "No row has both a text and a label. Check the columns, or use --no-labels."
         )
+    if labelled and reviews["label"].n_unique() < 2:
+        raise InputError(
+            "Every row has the same class, so no words tell classes apart. "
+            "Use --no-labels for rules between words."
+        )
 
     words = ContentWords(language, stem)
     tokens = words.scan(reviews["text"], remember=True)
