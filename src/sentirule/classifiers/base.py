@@ -92,6 +92,19 @@ def gate_for(language: str, tokens: Tokens) -> LanguageGate:
     return LanguageGate([], []) if is_mixed else gate
 
 
+def _by_class(classes: Classes, class_weight: dict[Any, float]) -> np.ndarray:
+    positions = classes.positions(list(class_weight))
+    unknown = [label for label in class_weight if label not in positions]
+    # A fold may lack a rare class, so a spare key is a slip only if some class goes without.
+    if unknown and len(positions) < len(classes):
+        raise InputError(
+            f"class_weight names {unknown}, but the labels are {classes.labels.tolist()}."
+        )
+    weights = np.ones(len(classes))
+    weights[list(positions.values())] = [class_weight[label] for label in positions]
+    return weights
+
+
 def row_weights(
     classes: Classes, indexes: np.ndarray, class_weight: Any = None, sample_weight: Any = None
 ) -> np.ndarray:
@@ -100,10 +113,7 @@ def row_weights(
     if weights.shape != indexes.shape:
         raise InputError("sample_weight needs one number for each text.")
     if isinstance(class_weight, dict):
-        labels = classes.labels.tolist()
-        if not set(class_weight) & set(labels):
-            raise InputError(f"class_weight names none of the labels, which are {labels}.")
-        weights = weights * np.array([class_weight.get(label, 1) for label in labels])[indexes]
+        weights = weights * _by_class(classes, class_weight)[indexes]
     elif class_weight == "balanced":
         weights = weights / np.maximum(np.bincount(indexes, weights), 1e-300)[indexes]
     elif class_weight is not None:

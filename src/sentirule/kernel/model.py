@@ -75,9 +75,8 @@ class KernelModel(ScoringModel):
         status = np.where(informed | (totals[:, MATCHES] > 0), OK, NO_EVIDENCE).astype(np.uint8)
         status[foreign_rows(known, self._votes)] = OTHER_LANGUAGE
         status[np.diff(tokens.offsets) == 0] = EMPTY
-        if (neutral := self.classes.neutral) is not None:
-            blank = np.isin(status, (EMPTY, NO_EVIDENCE)) & (scores.argmax(axis=1) != neutral)
-            scores[blank, neutral] = scores[blank].max(axis=1) + 0.1
+        blank = np.isin(status, (EMPTY, NO_EVIDENCE))
+        scores[blank] = self.classes.without_evidence(scores[blank])
         return Verdicts(scores, status, totals[:, MIXED] > 0)
 
     def find_evidence(self, text: str) -> NoReturn:
