@@ -54,7 +54,7 @@ class _Page:
         in_groups = self.mentions.join(self.groups, on="group", how="semi")
         counts = in_groups.group_by("topic", "group").agg(pl.col("row").n_unique())
         self.by_group = {(topic, group): count for topic, group, count in counts.iter_rows()}
-        self.periods = [
+        self.periods: list[dict[str, Any]] = [
             period | {"label": _period_name(period["period"], analysis.health["period"])}
             for period in analysis.periods.to_dicts()
         ]
