@@ -23,6 +23,7 @@ _HOMES = {
     "read_reviews": "io.reviews",
     "set_threads": "threads",
 }
+__all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from sentirule.aspects.analyzer import AspectAnalyzer as AspectAnalyzer

@@ -149,9 +149,12 @@ def test_words_for_people_gain_no_weight_by_extension():
 
 def test_named_labels_survive_renumbering_by_scikit_learn():
     texts, y = reviews(90, list(OPINIONS))
-    model = plain(ordered=list(OPINIONS), class_weight=dict.fromkeys(OPINIONS, 2))
-    chances = cross_val_predict(model, texts, y, cv=2, method="predict_proba")
-    assert (np.array(list(OPINIONS))[chances.argmax(axis=1)] == y).mean() > 0.8
+    order, halves = ["positive", "negative", "neutral"], [np.arange(45), np.arange(45, 90)]
+    model = plain(ordered=order, class_weight=dict(zip(order, (1, 2, 3), strict=True)))
+    chances = cross_val_predict(model, texts, y, cv=[halves, halves[::-1]], method="predict_proba")
+    np.testing.assert_allclose(
+        chances[45:], model.fit(texts[:45], y[:45]).predict_proba(texts[45:])
+    )
 
 
 def test_an_empty_first_batch_does_not_hide_the_language():
