@@ -25,8 +25,7 @@ from sentirule.mining.search import MAX_ITEMSETS, Itemsets, Rows, find_itemsets,
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import AND, Patterns
 from sentirule.spark.frames import labelled_rows
-from sentirule.text.detection import detect_language
-from sentirule.text.stemming import ContentWords
+from sentirule.text.stemming import ACCENT_TEXTS, ContentWords
 from sentirule.text.vocabulary import Vocabulary
 
 Batches = Iterator[pa.RecordBatch]
@@ -57,10 +56,10 @@ def mine_rules(
     check_thresholds(min_confidence, min_adsup, max_length)
     rows, classes, sizes = labelled_rows(frame, text, label, keep_empty=True)
     labels = classes.labels.tolist()
-    if language == "auto":
-        sample = rows.where(rows.text != "").limit(1000).toArrow()
-        language = detect_language(sample["text"]) or "en"
-    mine = partial(_mine_part, language, min_support, max_length, max_itemsets)
+    words = ContentWords(language)
+    # This settles the language, and how its words are written, once for all workers.
+    words.scan(rows.where(rows.text != "").limit(ACCENT_TEXTS).toArrow()["text"], remember=True)
+    mine = partial(_mine_part, words, min_support, max_length, max_itemsets)
     candidates = [
         _split(rows.where(rows.label == value), size, least).mapInArrow(mine, "items array<string>")
         for value, size, least in zip(labels, sizes, min_counts(min_support, sizes), strict=True)
@@ -72,7 +71,7 @@ def mine_rules(
             "Raise it, or lower max_length."
         )
     sets, names = encode_transactions(pl.Series(found["items"]))
-    counts = _count(rows, _as_patterns(sets, names), labels, language)
+    counts = _count(rows, _as_patterns(sets, names), labels, words)
     return class_rules(
         Itemsets(sets.items, sets.offsets, counts),
         sizes,
@@ -92,10 +91,10 @@ def _split(rows: DataFrame, size: int, least: int) -> DataFrame:
 
 
 def _mine_part(
-    language: str, min_support: float, max_length: int | None, budget: int, batches: Batches
+    words: ContentWords, min_support: float, max_length: int | None, budget: int, batches: Batches
 ) -> Batches:
     if texts := [batch["text"] for batch in batches]:
-        rows, names = encode_tokens(ContentWords(language).scan(pa.chunked_array(texts)))
+        rows, names = encode_tokens(words.scan(pa.chunked_array(texts)))
         found = find_itemsets(rows, min_support, max_length=max_length, max_itemsets=budget)
         items = list_column(found.items, found.offsets, names).to_arrow()
         yield from pa.table({"items": items.cast(pa.list_(pa.string()))}).to_batches(100_000)
@@ -109,21 +108,23 @@ def _as_patterns(sets: Rows, names: pl.Series) -> Patterns:
     return Patterns(["", *names], codes, 2 * sets.offsets - np.arange(len(sets.offsets)))
 
 
-def _count(rows: DataFrame, patterns: Patterns, labels: list[Any], language: str) -> np.ndarray:
+def _count(
+    rows: DataFrame, patterns: Patterns, labels: list[Any], words: ContentWords
+) -> np.ndarray:
     """How many rows of each class hold each pattern. Spark does the sums, so a retry adds none."""
     counts = np.zeros((len(patterns), len(labels)), np.int64)
     if len(patterns):
         shared = rows.sparkSession.sparkContext.broadcast(patterns)
-        count = partial(_count_part, shared, labels, language)
+        count = partial(_count_part, shared, labels, words)
         totals = _collect(rows.mapInArrow(count, "cell long, n long").groupBy("cell").sum("n"))
         shared.destroy()
         counts.flat[totals[0].to_numpy()] = totals[1].to_numpy()
     return counts
 
 
-def _count_part(shared: Any, labels: list[Any], language: str, batches: Batches) -> Batches:
+def _count_part(shared: Any, labels: list[Any], words: ContentWords, batches: Batches) -> Batches:
     patterns = shared.value
-    vocabulary, words = Vocabulary(patterns.words[1:]), ContentWords(language)
+    vocabulary = Vocabulary(patterns.words[1:])
     matcher = Matcher(patterns, vocabulary)
     counts = np.zeros(len(patterns) * len(labels), np.int64)
     for batch in batches:
