@@ -69,11 +69,49 @@ def test_it_finds_only_what_the_data_has_in_any_language(corpus, missing, column
 
 @pytest.mark.parametrize(
     ("fields", "message"),
-    [({"polarity": "positive"}, "two polarities"), ({"span": None, "category": None}, "target or")],
+    [
+        ({"polarity": "positive"}, "two polarities"),
+        ({"span": None, "category": None}, "target or"),
+        ({"span": (500, 600)}, "outside the text"),
+        ({"polarity": 1}, "as strings"),
+    ],
 )
 def test_data_that_cannot_teach_is_refused(corpus, fields, message):
     with pytest.raises(InputError, match=message):
         AspectAnalyzer().fit(changed(corpus, **fields))
+
+
+def test_a_corpus_may_be_all_one_review(corpus):
+    one = Corpus([replace(sentence, review="all") for sentence in corpus.sentences])
+    assert AspectAnalyzer().fit(one).predict_frame([TEXT])["polarity"][1] == "negative"
+
+
+def test_weights_that_would_overflow_are_refused(analyzer, tmp_path):
+    parts = analyzer.model_.to_parts()
+    parts.arrays["polarity/steps"] = np.full_like(parts.arrays["polarity/steps"], 1e38)
+    write_model(tmp_path / "bad.sentirule", "aspects", parts)
+    with pytest.raises(InputError, match="damaged"):
+        sentirule.load(tmp_path / "bad.sentirule")
+
+
+def test_polarities_under_other_names_are_not_scored_as_wrong(analyzer, unseen):
+    with pytest.raises(InputError, match="as the model does"):
+        analyzer.evaluate(changed(unseen, polarity="pos"))
+
+
+def test_only_separate_lists_are_scored_apart():
+    def counts(*opinions):
+        gold = Corpus([Sentence("", list(opinions))])
+        results = compare(gold, gold, gold)
+        return {name: result["count"] for name, result in results.items() if "polarity" in name}
+
+    term, implied = Opinion("a", (0, 1), None, "positive"), Opinion(None, None, "FOOD", "negative")
+    assert counts(term, implied, replace(term, category="FOOD")) == {"polarity_accuracy": 3}
+    assert counts(term, implied, replace(implied, polarity="conflict")) == {
+        "polarity_accuracy": 1,
+        "category_polarity_accuracy": 1,
+        "category_polarity_accuracy_with_conflict": 2,
+    }
 
 
 def test_an_encoder_is_recorded_and_its_share_is_named(corpus, tiny_encoder, tmp_path):

@@ -122,7 +122,38 @@ def test_the_users_own_aspects(model):
     assert verdicts(model, "A blunt, awful knife.", ["knives"]) == {"knife": "negative"}
 
 
-@pytest.mark.parametrize("aspects", [[], ["..."], [3], {"price": []}])
+def test_the_order_of_aspects_changes_no_score(model):
+    text = "The bed is there."
+    lists = ["bed"], ["tap", "bed"], ["tap", "lid", "bed"]
+    assert len({model.predict_frame([text], own)["confidence"][0] for own in lists}) == 1
+    assert len({model.explain(text, own)[0].why.scores["neutral"] for own in lists}) == 1
+
+
+def test_a_term_of_two_aspects_counts_for_each_once(model):
+    aspects = {"price": ["fee", "Fee"], "delivery": ["parcel", "fee"]}
+    frame = model.predict_frame(["Awful fees."], aspects)
+    assert frame.select("target", "category").rows() == [("fees", "price"), ("fees", "delivery")]
+
+
+@pytest.mark.parametrize(
+    ("name", "terms", "text", "found"),
+    [
+        ("en", "rat plan boxes glass", "The rates, planes, rats, box, glasses", "rats box glasses"),
+        ("es", "hotel luces cama", "Los hoteles, la luz y las camas", "hoteles luz camas"),
+    ],
+)
+def test_plurals_follow_the_language(name, terms, text, found):
+    frame = sentirule.load(f"{name}-aspects").predict_frame([text], terms.split())
+    assert frame["target"].to_list() == found.split()
+
+
+def test_praise_before_a_but_is_not_the_opinion_of_a_complaint(model):
+    text = "The room was spotless but the Wi-Fi kept dropping."
+    assert model.predict_frame([text])["opinion"].to_list() == ["spotless", "dropping"]
+    assert [mention.why.rival for mention in model.explain(text)] == ["negative", "positive"]
+
+
+@pytest.mark.parametrize("aspects", [[], ["..."], [3], 3, [["a"]], {"bed": "bed", "price": []}])
 def test_an_unusable_list_is_refused(model, aspects):
     with pytest.raises(sentirule.InputError):
         model.predict_frame(REVIEWS, aspects)

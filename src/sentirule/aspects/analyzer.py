@@ -136,4 +136,13 @@ def _as_corpus(data: Data) -> Corpus:
         raise InputError(
             f"Expected a Corpus, or the path of XML or a table, not a {type(data).__name__}."
         )
+    for at, opinion in data.opinions():
+        size = len(data.sentences[at].text)
+        if opinion.span and not 0 <= opinion.span[0] < opinion.span[1] <= size:
+            raise InputError(
+                f"In sentence {at}, the span {opinion.span} lies outside the text. "
+                "Correct it, or give None for an implied target."
+            )
+        if not all(isinstance(name, str | None) for name in (opinion.category, opinion.polarity)):
+            raise InputError(f"In sentence {at}, give the category and the polarity as strings.")
     return data

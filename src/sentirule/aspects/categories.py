@@ -9,7 +9,8 @@ from sentirule.aspects.background import CUES, Passage
 from sentirule.aspects.linear import Layout, Linear, Rows
 from sentirule.aspects.mentions import Mentions
 from sentirule.compiled import kernel
-from sentirule.text.tokens import Tokens, gather_ranges
+from sentirule.text.ragged import gather_ranges
+from sentirule.text.tokens import Tokens
 
 _HASH_BITS = 13
 _N_CUES = len(CUES)
@@ -60,6 +61,8 @@ def with_categories(
         category = (suited + 10 * present[targets.sentences]).argmax(axis=1)
         present[targets.sentences, category] = False
     sentences, found = np.nonzero(present)
+    if not len(found):
+        return targets._replace(category=category)
     nowhere = np.zeros(len(found), np.int64)
     implicit = anchored(Mentions(sentences, nowhere, nowhere, found, nowhere), tokens, linear)
     if not paired and len(category):

@@ -10,61 +10,52 @@ from sentirule.aspects.explaining import Judged
 from sentirule.io.arrays import from_numpy, string_array, string_scalar
 from sentirule.scoring.model import softmax
 from sentirule.text.buffers import Column, as_column, as_strings, utf8
-from sentirule.text.tokens import gather_ranges
+from sentirule.text.ragged import gather_ranges
 
 Columns = dict[str, pa.Array]
 
-
-class _Excerpts:
-    """Cuts pieces out of texts, at string indexes."""
-
-    def __init__(self, texts: Column) -> None:
-        if type(texts) is list:  # which may hold surrogates, and Arrow's strings may not
-            texts = as_column(string_array(as_strings(texts)))
-        self._data, bounds = utf8(texts)
-        continuing = np.flatnonzero(self._data & 0xC0 == 0x80)  # bytes that begin no character
-        self._characters_before = continuing - np.arange(len(continuing))
-        self._firsts = bounds - continuing.searchsorted(bounds)
-
-    def cut(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
-        """Null where there is nothing between start and end."""
-        edges = self._firsts[rows, None] + np.column_stack([starts, ends])
-        edges += self._characters_before.searchsorted(edges, side="right")
-        picked, offsets = gather_ranges(edges.reshape(-1), np.arange(0, edges.size, 2))
-        valid = np.packbits(starts < ends, bitorder="little")
-        buffers = map(pa.py_buffer, (valid, offsets.astype(np.int32), self._data[picked]))
-        return pa.Array.from_buffers(pa.string(), len(rows), list(buffers))
+_BETWEEN_OPINIONS, _NO_OPINION = string_scalar("; "), string_scalar("")
 
 
-def mention_columns(
-    texts: Column, rows: np.ndarray, first_row: int, judged: Judged, names: list[str]
-) -> Columns:
-    """Mention `m` lies in `texts[rows[m]]`, and `names` are those of the categories."""
-    tokens, mentions, excerpts = judged.passage.tokens, judged.mentions, _Excerpts(texts)
+def _excerpts(texts: Column, rows: np.ndarray, places: np.ndarray) -> pa.Array:
+    """The piece of `texts[rows[i]]` between the string indexes `places[i]`; null if it is empty."""
+    if type(texts) is list:  # which may hold surrogates, and Arrow's strings may not
+        texts = as_column(string_array(as_strings(texts)))
+    data, bounds = utf8(texts)
+    continuing = np.flatnonzero(data & 0xC0 == 0x80)  # bytes that begin no character
+    edges = (bounds - continuing.searchsorted(bounds))[rows, None] + places
+    edges += (continuing - np.arange(len(continuing))).searchsorted(edges, side="right")
+    picked, offsets = gather_ranges(edges.reshape(-1), np.arange(0, edges.size, 2))
+    valid = np.packbits(places[:, 0] < places[:, 1], bitorder="little")
+    buffers = map(pa.py_buffer, (valid, offsets.astype(np.int32), data[picked]))
+    return pa.Array.from_buffers(pa.string(), len(rows), list(buffers))
 
-    def places(first: np.ndarray, stop: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        found = np.zeros((2, len(first)), np.int32)
-        found[:, wanted] = tokens.starts[first[wanted]], tokens.ends[stop[wanted] - 1]
-        return found
 
-    explicit = mentions.explicit > 0
-    start, end = places(mentions.first, mentions.stop, explicit)
-    one, other = (
-        excerpts.cut(rows, *places(first, stop, first < stop))
-        for first, stop in judged.opinions.transpose(1, 2, 0)
-    )
-    both = pc.binary_join_element_wise(one, other, string_scalar("; "))
+def mention_columns(texts: Column, rows: np.ndarray, first_row: int, judged: Judged) -> Columns:
+    """Mention `m` lies in `texts[rows[m]]`."""
+    tokens, mentions, size = judged.passage.tokens, judged.mentions, len(rows)
+    # The targets, then the first opinions, then the second ones.
+    targets = np.stack([mentions.first, mentions.stop * mentions.explicit], axis=1)
+    first, stop = np.concatenate([targets, *judged.opinions.swapaxes(0, 1)]).T
+    places, filled = np.zeros((len(first), 2), np.int32), first < stop
+    places[filled, 0] = tokens.starts[first[filled]]
+    places[filled, 1] = tokens.ends[stop[filled] - 1]
+    excerpts = _excerpts(texts, np.tile(rows, 3), places)
+    one, other = excerpts[size : 2 * size], excerpts[2 * size :]
+    both = pc.binary_join_element_wise(one, other, _BETWEEN_OPINIONS)
     return {
         "row": from_numpy(rows.astype(np.int64) + first_row),
-        "target": excerpts.cut(rows, start, end),
-        "start": from_numpy(start, explicit),
-        "end": from_numpy(end, explicit),
-        "category": string_array(names).take(from_numpy(mentions.category, mentions.category >= 0)),
+        "target": excerpts[:size],
+        "start": from_numpy(places[:size, 0], filled[:size]),
+        "end": from_numpy(places[:size, 1], filled[:size]),
+        "category": string_array(judged.names).take(
+            from_numpy(mentions.category, mentions.category >= 0)
+        ),
         "polarity": string_array(judged.classes.labels.tolist()).take(
             from_numpy(judged.scores.argmax(axis=1))
         ),
         "confidence": from_numpy(softmax(judged.scores).max(axis=1)),
-        "opinion": pc.coalesce(both, one, string_scalar("")),
+        "opinion": pc.coalesce(both, one, _NO_OPINION),
     }
 
 

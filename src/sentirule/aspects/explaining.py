@@ -35,39 +35,41 @@ class Mention:
 @dataclass
 class Judged:
     """Mentions with their class `scores`. `opinions` (mentions, N_OPINIONS, 2) holds the first
-    token and the stop of each one's strongest opinions, or zeros.
+    token and the stop of each one's strongest opinions, or zeros. Categories index `names`, and
+    `known` has the model's own number for each name, and then that of no category.
     """
 
     passage: Passage
     mentions: Mentions
+    names: list[str]
+    known: np.ndarray
     classes: Classes
     linear: Linear
-    context: np.ndarray
-    scores: np.ndarray
-    opinions: np.ndarray
 
-    @classmethod
-    def blank(
-        cls, passage: Passage, mentions: Mentions, classes: Classes, linear: Linear
-    ) -> "Judged":
-        size, context = len(mentions.first), polarity.review_context(passage)
-        arrays = np.empty((size, len(classes))), np.zeros((size, N_OPINIONS, 2), np.int64)
-        return cls(passage, mentions, classes, linear, context, *arrays)
+    def __post_init__(self) -> None:
+        size, self._context = len(self.mentions.first), polarity.review_context(self.passage)
+        self.scores = np.empty((size, len(self.classes)))
+        self.opinions = np.zeros((size, N_OPINIONS, 2), np.int64)
+
+    def features(self, part: slice) -> tuple[Rows, np.ndarray]:
+        """See `polarity.mention_rows`."""
+        mentions = self.mentions.take(part)
+        mentions = mentions._replace(category=self.known[mentions.category])
+        return polarity.mention_rows(self.passage, self._context, mentions)
 
     def locate_opinions(self, part: slice, rows: Rows, sources: np.ndarray) -> None:
         """Find the words that most favour each mention's class. A neutral one has none."""
-        labels, rivals = self.scores[part].argmax(axis=1), self.scores[part].argmin(axis=1)
-        if poles := self.classes.poles:
-            rivals = np.where(np.isin(labels, poles), sum(poles) - labels, rivals)
+        labels, rivals = self.scores[part].argmax(axis=1), self.classes.rivals(self.scores[part])
         rivals = np.where(labels == self.classes.neutral, labels, rivals)
+        signs = np.array([sign or 0 for sign in self.classes.polarities], np.int64)
         text = self.passage.tokens.flags, self.passage.cues
         margins = np.zeros(len(self.passage.cues), np.float32)
         _, first, stop, _, explicit = self.mentions.take(part)
-        contest = self.linear.weights, labels, rivals, first * explicit, stop * explicit
+        contest = self.linear.weights, signs, labels, rivals, first * explicit, stop * explicit
         _strongest((*rows, sources), contest, text, margins, self.opinions[part])
 
 
-def explain_mentions(text: str, judged: Judged, names: list[str]) -> Iterator[Mention]:
+def explain_mentions(text: str, judged: Judged) -> Iterator[Mention]:
     """The mentions of one text. The baseline and the evidence add up to the scores."""
     tokens, linear, labels = judged.passage.tokens, judged.linear, judged.classes.labels.tolist()
 
@@ -75,8 +77,7 @@ def explain_mentions(text: str, judged: Judged, names: list[str]) -> Iterator[Me
         return dict(zip(labels, values.tolist(), strict=True))
 
     for at, (_, first, stop, category, explicit) in enumerate(zip(*judged.mentions, strict=True)):
-        mention = judged.mentions.take(slice(at, at + 1))
-        rows, sources = polarity.mention_rows(judged.passage, judged.context, mention)
+        rows, sources = judged.features(slice(at, at + 1))
         parts = linear.weights[rows.ids].astype(float) * rows.amounts[:, None]
         span = (int(tokens.starts[first]), int(tokens.ends[stop - 1])) if explicit else None
         evidence = [
@@ -102,15 +103,17 @@ def explain_mentions(text: str, judged: Judged, names: list[str]) -> Iterator[Me
                 Evidence("(the encoder)", [], by_class(rest), "", "not traceable to words")
             )
         label = labels[judged.scores[at].argmax()]
-        why = Explanation(text, label, by_class(scores), by_class(linear.intercept), evidence)
+        rival = labels[judged.classes.rivals(judged.scores[at, None])[0]]
+        baseline = by_class(linear.intercept)
+        why = Explanation(text, label, by_class(scores), baseline, evidence, rival)
         target = span and text[span[0] : span[1]]
-        yield Mention(target, span, names[category] if category >= 0 else None, why)
+        yield Mention(target, span, judged.names[category] if category >= 0 else None, why)
 
 
 @kernel(allocates=False)
 def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: Any) -> None:
     offsets, ids, amounts, sources = features
-    weights, labels, rivals, firsts, stops = contest
+    weights, signs, labels, rivals, firsts, stops = contest
     flags, cues = text
     for mention in range(len(labels)):
         label, rival = labels[mention], rivals[mention]
@@ -119,9 +122,11 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
             token = int64(sources[at])
             if token >= 0:
                 # Words that hold an opinion anywhere outrank those that lean only a little,
-                # and a target is not the opinion about itself.
+                # and a target is not the opinion about itself. Praise before a "but" does count
+                # against what follows, yet it is not the opinion about it.
                 trust = 1.0 if cues[token, LEXICON] else 0.2 + min(abs(cues[token, RULES]), 0.4)
                 trust *= cues[token, LEXICON] != 0 or not firsts[mention] <= token < stops[mention]
+                trust *= cues[token, LEXICON] * signs[label] >= 0
                 margins[token] += (
                     trust * amounts[at] * (weights[ids[at], label] - weights[ids[at], rival])
                 )

@@ -25,7 +25,6 @@ def label_corpus(
     out-of-scope sentences get no mention.
     """
     listed = None if aspects is None else AspectList(aspects, model.language)
-    names = listed.names if listed else model.category_names
     reviews = review_runs(corpus)
     before = np.cumsum([0, *(len(sentence.text) + 1 for sentence in corpus.sentences)])
     pieces = pieces_at(before[reviews.searchsorted(reviews)] // PIECE_SIZE)
@@ -36,9 +35,9 @@ def label_corpus(
         tokens = model.scanner.scan_known(texts, spans=True)
         passage = model.read(tokens, reviews[piece], texts, np.arange(len(texts)))
 
-        def columns_of(mentions: Mentions) -> Columns:
-            judged = model.judge(passage, mentions)
-            return mention_columns(texts, mentions.sentences, piece.start, judged, names)
+        def columns_of(mentions: Mentions, finder: AspectList | None = None) -> Columns:
+            judged = model.judge(passage, mentions, finder)
+            return mention_columns(texts, mentions.sentences, piece.start, judged)
 
         def as_given() -> Columns:
             opinions = list(part.opinions())
@@ -53,7 +52,7 @@ def label_corpus(
         def as_found() -> Columns:
             mentions = listed.find(texts, passage) if listed else model.find(passage)
             ignored = np.array([sentence.out_of_scope for sentence in part.sentences], bool)
-            return columns_of(mentions.take(~ignored[mentions.sentences]))
+            return columns_of(mentions.take(~ignored[mentions.sentences]), listed)
 
         return [as_given() if is_given else as_found() for is_given in given]
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from sentirule.compiled import kernel
 from sentirule.io.model_file import Parts, require
-from sentirule.text.tokens import gather_ranges
+from sentirule.text.ragged import gather_ranges
 
 _LEVELS = 127
+_LARGEST = 1e6  # far above any fitted number, and far below what overflows a score
 
 
 class Layout(NamedTuple):
@@ -80,12 +81,15 @@ class Linear:
 
     @classmethod
     def from_parts(cls, parts: Parts, layout: Layout, words: int, outputs: int) -> "Linear":
-        return cls(
+        linear = cls(
             parts.array("shared", np.float16, layout.shared, outputs),
             parts.array("levels", np.int8, words, layout.channels, outputs),
             parts.array("steps", np.float32, layout.channels, outputs),
             parts.array("intercept", np.float32, outputs),
         )
+        largest = max(np.abs(values).max() for values in (linear.steps, linear.intercept))
+        require(largest < _LARGEST, "its weights are too large")
+        return linear
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """SemEval's official measures, with intervals from resampling whole reviews."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from sentirule.aspects.mentions import CONFLICT
 from sentirule.aspects.model import AspectModel
 from sentirule.errors import InputError
 from sentirule.evaluation.metrics import measure
+from sentirule.io.names import listing
 from sentirule.io.semeval import Corpus, Opinion
 
 _RESAMPLES = 1000
@@ -21,7 +23,23 @@ def evaluate(model: AspectModel, gold: Corpus) -> dict[str, Any]:
 
     Targets and categories are measured only if the model looks for those of the file.
     """
-    has_categories = {o.category for _, o in gold.opinions()} & set(model.category_names)
+    classes = model.classes_.tolist()
+    polarities = {o.polarity for _, o in gold.opinions() if o.polarity} - {CONFLICT}
+    if polarities and polarities.isdisjoint(classes):
+        raise InputError(
+            f"The file's polarities are {listing(sorted(polarities))}, and the model's are "
+            f"{listing(classes)}. Write them as the model does."
+        )
+    categories = {o.category for _, o in gold.opinions() if o.category}
+    has_categories = categories & set(model.category_names)
+    for kind, own, known in (
+        ("polarities", polarities, classes),
+        ("categories", categories if has_categories else set(), model.category_names),
+    ):
+        if lacking := sorted(own.difference(known)):
+            logging.getLogger("sentirule").info(
+                f"The model lacks these {kind}, which count as misses: {listing(lacking)}."
+            )
     both = label_corpus(model, gold, given=[True, False])
     results = compare(gold, *(with_opinions(gold, columns) for columns in both))
     unknown = ["target_f1"] * (not model.targets) + ["category_f1"] * (not has_categories)
@@ -44,12 +62,12 @@ def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
     gold, reviews = Corpus(sentences, gold.dialect), np.array(gold.review_numbers())
     opinions = [opinion for _, opinion in gold.opinions()]
 
-    def accuracy(wanted: Callable[[Opinion], Any]) -> dict[str, Any] | None:
+    def accuracy(wanted: set[Opinion]) -> dict[str, Any] | None:
         rows = [
             (at, true.polarity, guess.polarity)
             for at, (sentence, other) in enumerate(zip(sentences, judged.sentences, strict=True))
             for true, guess in zip(sentence.opinions, other.opinions, strict=False)
-            if true.polarity and wanted(true)
+            if true.polarity and true in wanted
         ]
         if not rows:
             return None
@@ -77,21 +95,21 @@ def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
         }
 
     # SemEval-2014 lists terms and categories apart, and scores each list on its own.
-    apart = any(o.span and not o.category for o in opinions) and any(o.category for o in opinions)
-
-    def listed(opinion: Opinion) -> bool:
-        return not apart or opinion.span is not None
-
-    results = {"polarity_accuracy": accuracy(lambda o: listed(o) and o.polarity != CONFLICT)}
-    if any(o.polarity == CONFLICT and listed(o) for o in opinions):
-        results["polarity_accuracy_with_conflict"] = accuracy(listed)
-    if apart:
-        results["category_polarity_accuracy"] = accuracy(
-            lambda o: not o.span and o.polarity != CONFLICT
-        )
+    has_pairs = any(o.span and o.category for o in opinions)
+    lists = {"polarity_accuracy": set(opinions)}
+    if not has_pairs and any(o.category for o in opinions) and any(o.span for o in opinions):
+        lists = {
+            "polarity_accuracy": {o for o in opinions if o.span},
+            "category_polarity_accuracy": {o for o in opinions if not o.span},
+        }
+    results = {}
+    for name, listed in lists.items():
+        results[name] = accuracy(decided := {o for o in listed if o.polarity != CONFLICT})
+        if decided != listed:
+            results[f"{name}_with_conflict"] = accuracy(listed)
     results["category_f1"] = f1(lambda o: o.category)
     results["target_f1"] = f1(lambda o: o.span)
-    if any(o.span and o.category for o in opinions):
+    if has_pairs:
         results["pair_f1"] = f1(lambda o: o.category and (o.category, o.span))
     return {name: result for name, result in results.items() if result}
 

@@ -14,7 +14,7 @@ from sentirule.aspects.encoding import EncoderHeads
 from sentirule.aspects.explaining import Judged, Mention, explain_mentions
 from sentirule.aspects.linear import Detector, Linear
 from sentirule.aspects.listed import AspectList, Aspects
-from sentirule.aspects.mentions import Mentions
+from sentirule.aspects.mentions import NO_CATEGORY, Mentions
 from sentirule.aspects.targets import Spans
 from sentirule.errors import InputError
 from sentirule.io.model_file import Parts, require, write_model
@@ -60,6 +60,7 @@ class AspectModel:
 
     def __post_init__(self) -> None:
         self.scanner, self.language = self.background.scanner, self.background.language
+        self._numbers = {name: number for number, name in enumerate(self.category_names)}
         self._votes = self.gate.votes(self.scanner.vocabulary)
 
     def __repr__(self) -> str:
@@ -82,7 +83,8 @@ class AspectModel:
         """
         import polars as pl
 
-        return pl.DataFrame(self.predict_columns(texts, aspects))
+        columns = self.predict_columns(texts, aspects).items()
+        return pl.DataFrame([pl.Series(name, column) for name, column in columns])
 
     def predict_columns(
         self, texts: Texts, aspects: Aspects | None = None
@@ -91,14 +93,13 @@ class AspectModel:
         from sentirule.aspects.columns import join_columns, mention_columns
 
         listed = None if aspects is None else AspectList(aspects, self.language)
-        names = listed.names if listed else self.category_names
         pieces = split(as_column(texts), PIECE_SIZE)
         firsts = np.cumsum([0, *map(len, pieces)]).tolist()
 
         def work(job: tuple[Column, int]) -> "dict[str, pa.Array]":
-            passage, mentions = self._search(job[0], listed)
-            rows = passage.reviews[mentions.sentences]
-            return mention_columns(job[0], rows, job[1], self.judge(passage, mentions), names)
+            judged = self._search(job[0], listed)
+            rows = judged.passage.reviews[judged.mentions.sentences]
+            return mention_columns(job[0], rows, job[1], judged)
 
         return join_columns(self.map(work, list(zip(pieces, firsts, strict=False))))
 
@@ -108,9 +109,7 @@ class AspectModel:
             raise InputError(f"explain takes one text, not a {type(text).__name__}.")
         text = as_text(text)
         listed = None if aspects is None else AspectList(aspects, self.language)
-        passage, mentions = self._search([text], listed)
-        names = listed.names if listed else self.category_names
-        return list(explain_mentions(text, self.judge(passage, mentions), names))
+        return list(explain_mentions(text, self._search([text], listed)))
 
     def find_targets(self, tokens: Tokens, texts: Texts = None) -> Spans:
         """The targets in whole reviews that are scanned already, as indexes into `tokens.words`.
@@ -175,12 +174,23 @@ class AspectModel:
         margins = scores - self.categories.threshold
         return categories.with_categories(found, passage.tokens, linear, margins, self.paired)
 
-    def judge(self, passage: Passage, mentions: Mentions, opinions: bool = True) -> Judged:
-        """The class scores of mentions and, if asked, where their opinion words are."""
-        judged = Judged.blank(passage, mentions, self.classes, self.polarity)
+    def judge(
+        self,
+        passage: Passage,
+        mentions: Mentions,
+        listed: AspectList | None = None,
+        opinions: bool = True,
+    ) -> Judged:
+        """The class scores of mentions and, if asked, where their opinion words are.
+
+        Their categories are those of `listed`, if it found them.
+        """
+        names = listed.names if listed else self.category_names
+        known = np.array([*(self._numbers.get(name, NO_CATEGORY) for name in names), NO_CATEGORY])
+        judged = Judged(passage, mentions, names, known, self.classes, self.polarity)
         for low in range(0, len(mentions.first), _MENTIONS_AT_ONCE):
             part = slice(low, low + _MENTIONS_AT_ONCE)
-            rows, sources = polarity.mention_rows(passage, judged.context, mentions.take(part))
+            rows, sources = judged.features(part)
             judged.scores[part] = self.polarity.score(rows)
             if self.encoded and passage.vectors:
                 inputs = encoding.mention_inputs(passage, mentions.take(part))
@@ -201,12 +211,12 @@ class AspectModel:
         sentences, rows = tokens.split_at(SENTENCE_START)
         return self.read(sentences, rows, texts, rows)
 
-    def _search(self, piece: Column, listed: AspectList | None) -> tuple[Passage, Mentions]:
+    def _search(self, piece: Column, listed: AspectList | None) -> Judged:
         tokens = self.scanner.scan_known(piece, spans=True)
         passage = self._read_reviews(tokens, piece)
         mentions = listed.find(piece, passage) if listed else self.find(passage)
         foreign = foreign_rows(tokens, self._votes)[passage.reviews]
-        return passage, mentions.take(np.flatnonzero(~foreign[mentions.sentences]))
+        return self.judge(passage, mentions.take(~foreign[mentions.sentences]), listed)
 
     def _over(
         self, tokens: Tokens, texts: Texts, work: Callable[[int, Passage], Result]

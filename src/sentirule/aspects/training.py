@@ -60,9 +60,11 @@ class Trainer:
             )
         self._in_scope = np.array([not s.out_of_scope for s in self.corpus.sentences])
         self.opinions = [pair for pair in self.corpus.opinions() if self._in_scope[pair[0]]]
-        # Validation keeps a review together. Sentences that stand alone are grouped by their text.
+        # Validation keeps a review together. Sentences that stand alone are grouped by their text,
+        # and so are those of a corpus that is all one review.
         reviews = np.array(self.corpus.review_numbers())
-        self._groups = np.where(np.bincount(reviews)[reviews] > 1, reviews, text_groups(texts))
+        sizes = np.bincount(reviews)[reviews]
+        self._groups = np.where((sizes > 1) & (sizes < len(texts)), reviews, text_groups(texts))
         self._words = len(self.background.scanner.vocabulary)
 
     def fit_targets(self, prior: Linear | None = None, memory: float = 1.2) -> Detector | None:
