@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def _other_numbers(word: str, language: Language) -> list[str]:
     ]
 
 
-def _strings(given: object) -> list[str]:
+def _strings(given: Any) -> list[str]:
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not (values and all(isinstance(value, str) for value in values)):
         raise InputError('Give aspects as ["battery"] or as {"price": ["price", "cost"]}.')
