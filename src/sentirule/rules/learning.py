@@ -20,7 +20,7 @@ _MOST_WEIGHTS = 4_000_000
 _SMALL_CORPUS = 1_000_000  # tokens
 _CALIBRATION_ROWS = 2000
 _FEWEST_DISTINCT = 30
-_ANCHOR = 40.0
+_ANCHOR, _ANCHOR_WITH_PRIOR = 40.0, 200.0
 _MOST_SOURCES = 500  # of each class: the words that extended rules are traced to
 _STRONG_SHARE = 0.05  # of the matches in training texts
 _MEMORY = 512 << 20
@@ -67,7 +67,9 @@ def learn(
 
     rows = np.concatenate([np.flatnonzero(fold) for fold in folds])
     raw = np.concatenate([trial.outputs[f] for (_, trial), f in zip(trials, folds, strict=True)])
-    anchor = 0.0 if len(classes) > 2 and classes.order else _ANCHOR
+    anchor = _ANCHOR_WITH_PRIOR if solution.inherited.any() else _ANCHOR
+    if len(classes) > 2 and classes.order:
+        anchor = 0.0  # the cut points between classes are not zero
     calibration = calibrate(raw, y[rows], classes, weights[rows], anchor)
 
     if not solution.inherited.any():  # the prior was ignored, so its unseen rules weigh nothing

@@ -6,6 +6,7 @@ from sentirule.scoring.classes import Classes
 
 HALF_WEIGHT_ROWS = 5000  # with this many labels, the prior counts for half
 GAIN = 1.2
+_FULL_TRUST = 0.58  # the correlation of a good prior with labels of which a tenth are wrong
 _LEAST_CORRELATION, _USUAL_CORRELATION = 0.3, 0.7
 # Labels that look like sentiments start as if these rows had already agreed with the prior.
 _ASSUMED_ROWS, _ASSUMED_SCORE = 10, 3.0
@@ -54,4 +55,4 @@ def lean_on(
     fade = HALF_WEIGHT_ROWS / (HALF_WEIGHT_ROWS + np.count_nonzero(weights))
     ridge = np.eye(used) * products[0, 0] / effective_rows
     slopes[:used] = GAIN * fade * np.linalg.solve(products + ridge, crossed)
-    return slopes, float(fade * agreement**4)
+    return slopes, float(fade * min(agreement / _FULL_TRUST, 1) ** 4)
