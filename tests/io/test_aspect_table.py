@@ -44,3 +44,11 @@ def test_bad_tables_are_refused(tmp_path, content, message):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(InputError, match=message):
         read_aspects(tmp_path / "a.csv")
+
+
+def test_a_column_of_row_numbers_does_not_split_a_sentence(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text(
+        "id,text,target,polarity\n1,Tea and jam,Tea,positive\n2,Tea and jam,jam,negative\n"
+    )
+    assert [len(sentence.opinions) for sentence in read_aspects(path).sentences] == [2]

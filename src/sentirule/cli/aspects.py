@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sentirule.cli import options as opt
+from sentirule.cli.models import built_in_for
 from sentirule.cli.printing import announce, print_json, print_line, print_table
 from sentirule.errors import InputError
 
@@ -110,7 +111,9 @@ def predict(
     default = ".json" if as_json else ".csv"
     if given or _is_xml(file) or _is_xml(output):
         corpus = _read(file, text, encoding, sheet)
-        name = model or _built_in([sentence.text for sentence in corpus.sentences], language)
+        name = model or built_in_for(
+            [sentence.text for sentence in corpus.sentences], language, "-aspects"
+        )
         _predict_corpus(_open(name), corpus, given, aspects, output, [*_files(file), name], default)
         return
 
@@ -121,7 +124,7 @@ def predict(
     source = open_reviews(file, text=text, encoding=encoding, sheet=sheet)
     batches = iter(source)
     first = next(batches)
-    name = model or _built_in(first.text, language)
+    name = model or built_in_for(first.text, language, "-aspects")
     finder = _open(name)
     others = [column for column in source.column_names if column not in source.text_columns]
     prefix = new_column_prefix(others, list(finder.predict_columns([], aspects)))
@@ -168,7 +171,9 @@ def evaluate(
     from sentirule.aspects import measures
 
     corpus = _read(file, text, encoding, sheet)
-    name = model or _built_in([sentence.text for sentence in corpus.sentences], language)
+    name = model or built_in_for(
+        [sentence.text for sentence in corpus.sentences], language, "-aspects"
+    )
     results = measures.evaluate(_open(name), corpus)
     if as_json:
         print_json(results)
@@ -199,15 +204,6 @@ def _read(file: str, text: list[str] | None, encoding: str | None, sheet: str | 
     if text and len(text) > 1:
         raise InputError("Offsets of opinions refer to one column of text. Give --text only once.")
     return read_aspects(file, text=text[0] if text else None, encoding=encoding, sheet=sheet)
-
-
-def _built_in(texts: Any, language: str) -> str:
-    from sentirule.builtin.loading import language_for
-
-    name = f"{language_for(texts, language)}-aspects"
-    if language == "auto":
-        announce(f"Model: built-in {name} (set it with --language or --model).")
-    return name
 
 
 def _open(name: str) -> "AspectModel":

@@ -21,11 +21,11 @@ def open_model(name: str, overrides: Path | None = None) -> "ScoringModel":
     return model
 
 
-def built_in_for(texts: Any, language: str) -> str:
+def built_in_for(texts: Any, language: str, suffix: str = "") -> str:
     """The name of the built-in model for some texts."""
     from sentirule.builtin.loading import language_for
 
-    name = language_for(texts, language)
+    name = language_for(texts, language) + suffix
     if language == "auto":
         announce(f"Model: built-in {name} (set it with --language or --model).")
     return name

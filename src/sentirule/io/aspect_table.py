@@ -12,7 +12,7 @@ from sentirule.io.tables import read_table
 # Each field, and the other names that its column may have.
 _COLUMNS = {
     "review_id": ("rid",),
-    "sentence_id": ("id",),
+    "sentence_id": (),  # not "id", which usually numbers the rows
     "text": ("sentence", "review", "texto"),
     "target": ("term", "aspect_term", "aspect"),
     "start": ("from",),

@@ -37,12 +37,10 @@ class Explanation:
     scores: dict[Any, float]
     baseline: dict[Any, float]
     evidence: list[Evidence]
-    rival: Any = None
+    rival: Any
     status: str = "ok"
 
     def __post_init__(self) -> None:
-        if self.rival is None:
-            object.__setattr__(self, "rival", next(c for c in self.scores if c != self.label))
         label, rival = self.label, self.rival
         self.evidence.sort(key=lambda e: -abs(e.contribution[label] - e.contribution[rival]))
 
