@@ -147,12 +147,25 @@ def test_contacts_are_not_in_the_file(analysis):
 
 
 @pytest.mark.parametrize(
-    "contact", ["a.b+c@mail.example.org", "555-010-4477", "+34 600 12 34 56", "(020) 7946 0000"]
+    "contact",
+    [
+        *("a.b+c@mail.example.org", "jo @ example.com", "jo [at] example [dot] com"),
+        *("jo\uff20example.com", "jo&#64;example.com", "jo@example punto com"),
+        *("555-010-4477", "+34 600 12 34 56", "(020) 7946 0000", "0171/23/4567", "555-01-4477"),
+        *("555\u2011010\u20114477", "555\u2014010\u20144477", "555\u200b010\u200b4477"),
+    ],
 )
 def test_masks_keep_offsets(contact):
     assert quotes.masked(f"Try {contact}, ok") == f"Try {'•' * len(contact)}, ok"
 
 
 def test_dates_and_prices_are_not_masked():
-    text = "On 2025-03-04 and 3/4/2025, in 1999-2005, for $1,299.99 or 1.200.000 pesos."
+    text = "On 2025-03-04 and 3/4/2025, in 1999-2005, for $1,299.99 or 1.200.000 pesos, 2 @ 9.99."
     assert quotes.masked(text) == text
+
+
+def test_names_keep_their_codes_but_not_their_contacts():
+    for name in ("B000123456", "0307277674", "10.0.19041.1", "reviews-20250101.csv"):
+        assert quotes.masked_name(name) == name
+    for name in ("jo@example.com", "555-010-4477", "+15550104477", "Shop 555 010 4477"):
+        assert quotes.masked_name(name).endswith("•" * 12)

@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from sentirule.errors import InputError
-from sentirule.insights.analysis import OVERALL, Analysis
-from sentirule.insights.topics import is_edited, topics_to_toml
+from sentirule.insights.analysis import Analysis
+from sentirule.insights.topics import OVERALL, is_edited, topics_to_toml
 from sentirule.io.atomic import atomic_output
 from sentirule.io.writing import check_output, write_table
 

@@ -10,10 +10,10 @@ import polars as pl
 from markupsafe import Markup
 
 from sentirule import __version__
-from sentirule.insights.analysis import OVERALL, Analysis
-from sentirule.insights.topics import ASPECT, KINDS, PROBLEM
+from sentirule.insights.analysis import Analysis
+from sentirule.insights.topics import ASPECT, KINDS, OVERALL, PROBLEM
 from sentirule.insights.trends import FALSE_DISCOVERY_RATE
-from sentirule.report.quotes import choose_reviews, masked, scored_mentions
+from sentirule.report.quotes import choose_reviews, masked, masked_name, scored_mentions
 
 ASSETS = Path(__file__).parent / "assets"
 LEAST_IN_GROUP, MOST_GROUPS = 10, 30
@@ -38,7 +38,7 @@ def render_page(analysis: Analysis, title: str) -> str:
     }
     return environment.get_template("page.html").render(
         _Page(analysis).context(),
-        title=masked(title),
+        title=masked_name(title),
         version=__version__,
         asset=lambda name: Markup((ASSETS / name).read_text(encoding="utf-8")),
     )
@@ -173,7 +173,7 @@ class _Page:
         return listed
 
     def _data(self, chosen: pl.DataFrame, trends: list[dict[str, Any]]) -> Markup:
-        """What report.js reads. Polarities are 0, 1 and 2, from negative to positive."""
+        """What the scripts read. Polarities are 0, 1 and 2, from negative to positive."""
 
         def position(column: str, values: list[Any]) -> pl.Expr:
             numbers = {value: n for n, value in enumerate(values)}
@@ -256,7 +256,7 @@ def _percent(share: float) -> str:
 
 
 def _name(name: str) -> str:
-    return masked(name)[:_NAME_CHARACTERS]
+    return masked_name(name)[:_NAME_CHARACTERS]
 
 
 def _signed(value: float, digits: int) -> str:

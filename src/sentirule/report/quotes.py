@@ -10,21 +10,37 @@ from sentirule.insights.analysis import Analysis
 MOST_BYTES = 6_000_000
 _LONGEST_IN_SAMPLE = 100_000
 _MASK = "•"
-_EMAIL = re.compile(r"(?<![\w.+%'-])[\w.+%'-]+@[\w-]+(?:\.[\w-]+)+")
-_DIGITS = re.compile(r"(?<![\d$€£])[+(]{0,2}\d(?:[\s().\-–/]{0,3}\d){6,}")
-_NOT_A_PHONE = re.compile(
-    r"\d{1,4}([-/.])\d\d?\1\d{1,4}(\s\d\d?)?|(19|20)\d\d\s?[-–/]\s?(19|20)\d\d|\d\d?(\.\d{3}){2}"
+_AT = r"(?:[@＠]|&#0*64;|&#x0*40;|&commat;|%40|[\[({]\s?(?:at|arroba)\s?[\])}])"
+_DOT = r"(?:[.．]|\s?[\[({]\s?(?:dot|punto)\s?[\])}]\s?|\s(?:dot|punto)\s)"
+_HAS_AT = re.compile(_AT, re.IGNORECASE)
+# Letters must end it, since "2 @ 9.99" is a price.
+_EMAIL = re.compile(
+    rf"""(?<![\w.+%'-])[\w.+%'-]{{1,200}}"?\s?{_AT}\s?(?:[\w-]+{_DOT})+[^\W\d_]{{2,}}""",
+    re.IGNORECASE,
 )
+_BETWEEN_DIGITS = r"[\s().\-/·\u00ad\u200b-\u2015\u202a-\u202e\u2060\u2212\uff0d]"
+_DIGITS = re.compile(rf"(?<![\d$€£])[+(]{{0,2}}\d(?:{_BETWEEN_DIGITS}{{0,3}}\d){{6,}}")
+_DAY, _YEAR = r"[0-3]?\d", r"(?:19|20)\d\d"
+_NOT_A_PHONE = re.compile(
+    rf"(?:{_DAY}([-/.]){_DAY}\1(?:{_YEAR}|\d\d)|{_YEAR}([-/.]){_DAY}\2{_DAY})(?:\s\d\d?)?"
+    rf"|{_YEAR}\s?[-–/]\s?{_YEAR}|\d\d?(?:\.\d{{3}}){{2}}"
+)
+_CODE = re.compile(r"(?!\d{3}[-.]\d{3}[-.]\d{4}$)\w[\w.-]*")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 
 
 def masked(text: str) -> str:
     """Without e-mail addresses, phone numbers and `<br>`. No character changes its place."""
-    if "@" in text:
+    if _HAS_AT.search(text):
         text = _EMAIL.sub(lambda found: _MASK * len(found[0]), text)
     if "<" in text:
         text = _LINE_BREAK.sub(lambda found: "\n".ljust(len(found[0])), text)
     return _DIGITS.sub(_mask_phone, text)
+
+
+def masked_name(name: str) -> str:
+    """The same for a group or a file, where a code such as "B000123456" must stay readable."""
+    return name if _CODE.fullmatch(name) else masked(name)
 
 
 def _mask_phone(found: re.Match[str]) -> str:
