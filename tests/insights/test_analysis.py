@@ -7,6 +7,8 @@ from polars.testing import assert_frame_equal
 
 from sentirule import InputError, analyze, read_reviews
 from sentirule.insights import mentions
+from sentirule.insights.terms import spell_terms
+from sentirule.insights.wording import Reader, wording_for
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -103,6 +105,57 @@ def test_a_file_of_praise_has_no_problem(reviews):
     assert "easy to clean" in analysis.topics["topic"]
 
 
+def test_short_texts_of_one_day_are_not_repeats(reviews):
+    short = reviews.head(1).with_columns(text=pl.lit("Great app"))
+    assert analyze(pl.concat([short] * 5)).health["used"] == 5
+
+
+def test_two_phrases_may_compete_for_the_same_words(reviews):
+    added = [f"The dim sum was awful and a waste, visit {number}." for number in range(30)]
+    found = problems(analyze([*reviews["text"], *added]))
+    assert found.filter(pl.col("topic").str.contains("sum"))["reviews"].to_list() == [30]
+
+
+def test_a_compound_is_no_complaint(reviews):
+    added = [
+        f"The dim sum is here. Awful night and a waste, visit {number}." for number in range(30)
+    ]
+    assert not problems(analyze([*reviews["text"], *added]))["topic"].str.contains("dim").any()
+
+
+def test_a_doubtful_term_alone_gives_its_own_name(reviews):
+    added = [f"Awful, the ads are misguided and ugly, number {number}." for number in range(30)]
+    names = problems(analyze([*reviews["text"], *added]))["topic"]
+    assert "ads" in names and "too many ads" not in names
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "form", "stranger"),
+    [
+        ("es", "salado", "saladas", "salimos"),
+        ("es", "sólido", "sólida", "solo"),
+        ("es", "aguado", "aguada", "agua"),
+        ("en", "gripping", "gripping", "grip"),
+        ("en", "polite", "politely", "political"),
+    ],
+)
+def test_a_listed_word_stays_apart_from_others_with_its_stem(language, term, form, stranger):
+    own, same, other = spell_terms(Reader(wording_for(language)), [term, form, stranger])
+    assert own == same != other
+
+
+def test_a_plus_needs_no_spaces():
+    spelled = spell_terms(Reader(wording_for("en")), ["lid + leaks", "lid+leaks", "lid leaks"])
+    assert spelled[0] == spelled[1] != spelled[2]
+
+
+def test_no_topic_takes_the_name_of_the_overall_trend(tmp_path):
+    path = tmp_path / "topics.toml"
+    path.write_text('version = 1\n[[topic]]\nname = "(negative reviews)"\nterms = ["lid"]')
+    with pytest.raises(InputError, match="is taken"):
+        analyze(["Good."], topics=path)
+
+
 def test_thirty_rows_claim_no_trend(reviews):
     assert analyze(reviews.sample(30, seed=0)).trends.is_empty()
 
@@ -124,6 +177,8 @@ def test_every_row_is_accounted_for(reviews):
         ({"text": ["Good."], "date": ["soon"]}, {}, "dates"),
         ({"text": [""]}, {}, "No review is left"),
         ({"text": ["Good."]}, {"model": "en-aspects"}, "swapped"),
+        ({"text": ["Good."]}, {"model": "es"}, "--model is for the language 'es'"),
+        ({"text": ["Good."]}, {"aspect_model": "es-aspects"}, "--aspect-model is for the language"),
     ],
 )
 def test_bad_input(table, options, message):

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from sentirule.builtin.loading import language_for, load
+from sentirule.builtin.loading import LANGUAGES, language_for, load
 from sentirule.errors import InputError
 from sentirule.insights.candidates import classify_words, mine_phrases
 from sentirule.insights.costs import MIN_GROUP, pool_small, within
@@ -19,7 +19,7 @@ from sentirule.insights.nouns import Sample, aspect_topics, find_nouns
 from sentirule.insights.screening import as_frame, find_contradictions, polar_by_stars, screen
 from sentirule.insights.summary import breakdown, mention_matrix, topic_table, unsupported
 from sentirule.insights.terms import spell_terms
-from sentirule.insights.topics import ASPECT, PROBLEM, Topic, read_topics
+from sentirule.insights.topics import ASPECT, OVERALL, PROBLEM, Topic, read_topics
 from sentirule.insights.trends import find_trends, to_periods
 from sentirule.insights.wording import Reader, wording_for
 from sentirule.scoring.model import ScoringModel
@@ -27,7 +27,6 @@ from sentirule.text.buffers import as_column
 
 Location = str | os.PathLike[str]
 
-OVERALL = "(negative reviews)"  # the row of `trends` that is about no one topic
 MOST_ASPECTS = 24
 _LEAST_RATED = 20
 _SAMPLE_BYTES = 12_000_000
@@ -102,8 +101,9 @@ def analyze(
             f"{topics} is for the language {stated_language!r}, and the reviews are read as "
             f"{language!r}. Use another topics file, or set --language."
         )
-    model = _open(load(model or language, overrides) if overrides else model or language, False)
-    aspect_model = _open(aspect_model or f"{language}-aspects", True)
+    model = load(model or language, overrides) if overrides else model or language
+    model = _open(model, language, for_aspects=False)
+    aspect_model = _open(aspect_model or f"{language}-aspects", language, for_aspects=True)
 
     used, set_aside = screen(frame, model, ledger)
     periods, unit, date_notes = to_periods(used["date"])
@@ -160,7 +160,7 @@ def analyze(
     )
 
 
-def _open(model: Any, for_aspects: bool) -> Any:
+def _open(model: Any, language: str, for_aspects: bool) -> Any:
     opened = (
         load(model) if isinstance(model, str | os.PathLike) else getattr(model, "model_", model)
     )
@@ -168,6 +168,13 @@ def _open(model: Any, for_aspects: bool) -> Any:
         raise InputError(
             "--model takes a model of whole texts, and --aspect-model one from "
             "`sentirule aspects train`. Check that they are not swapped."
+        )
+    own = opened.language.code
+    if own in LANGUAGES and own != language:
+        raise InputError(
+            f"{'--aspect-model' if for_aspects else '--model'} is for the language "
+            f"{own!r}, and the reviews are read as {language!r}. Leave it out, or set "
+            "--language."
         )
     return opened
 

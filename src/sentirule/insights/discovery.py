@@ -20,6 +20,7 @@ _CONTRARY_Z = -2.5  # standard errors; below this, the ratings speak against a p
 _STORY_SHARE = 0.65  # a shop that sells both books and kettles needs every group of phrases
 _MOST_MINED = 100
 _CLOSE = 0.7
+_COMPOUND_SHARE = 0.8
 
 
 @dataclass
@@ -116,7 +117,12 @@ class Search:
             rule = self._rule(own)
             if len(rule.rows) >= self.min_reviews and rule.z >= self._least_z(len(rule.rows)):
                 kept.sort(key=lambda number: -counts[number])
-                self._add_by_part(name, {number: listed[number][1] for number in kept}, own)
+                terms = {number: listed[number][1] for number in kept}
+                # "Damaged" alone does not show that anything "arrives damaged".
+                borne_out = any(counts[n] > 1 and DOUBTFUL not in terms[n] for n in kept)
+                if not borne_out and self.kind == PROBLEM and DOUBTFUL in terms[kept[0]]:
+                    name = terms[kept[0]].lstrip(DOUBTFUL)
+                self._add_by_part(name, terms, own)
                 self._claim(own)
 
     def _about_stories(self) -> bool:
@@ -179,7 +185,11 @@ class Search:
         for family in self._join_variants(shaped, passed):
             own = self._unclaimed(hits.take(np.isin(numbers, family)))
             rule, subject = self._rule(own), shaped[family[0]].subject
-            if rule.z < least_z[family[0]] or self._is_echo(rule):
+            # Surer phrases may have claimed most of its words, or all.
+            too_rare = len(rule.rows) < self.min_reviews
+            if too_rare or rule.z < least_z[family[0]] or self._is_echo(rule):
+                continue
+            if shaped[family[0]].evident and self._is_compound(own, subject):
                 continue
             self._claim(own)
             common = [number for number, _ in Counter(own.terms.tolist()).most_common()]
@@ -205,6 +215,12 @@ class Search:
             leader = next((other for other in families if joined[at, other]), at)
             families.setdefault(leader, []).append(number)
         return list(families.values())
+
+    def _is_compound(self, hits: Hits, subject: int) -> bool:
+        """Whether a noun hardly occurs without its modifier, which makes a name: "hard drive"."""
+        heads = hits.firsts if self.reader.wording.data["modifiers_follow"] else hits.lasts
+        modified = np.count_nonzero(self.view.tokens.words[heads] == subject)
+        return bool(subject and modified >= _COMPOUND_SHARE * self.classes.counts[subject])
 
     def _is_echo(self, rule: Rule) -> bool:
         """Whether nearly all of a rule's reviews hold one topic that is already found."""

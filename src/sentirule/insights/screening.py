@@ -14,7 +14,7 @@ from sentirule.scoring.model import EMPTY, OTHER_LANGUAGE, softmax
 from sentirule.text.buffers import as_strings
 
 LOW_STARS, HIGH_STARS = 2.5, 3.5
-_DISTINCTIVE = 40  # characters; two people may well both write "Great product"
+_DISTINCTIVE = 40  # bytes; many people may write "Great product" on one day
 _LEAST_OF_A_SIDE = 20
 _TRAINING_CHARACTERS = 2_000_000
 _SURE = 0.9
@@ -67,11 +67,8 @@ def screen(frame: pl.DataFrame, model: Any, ledger: Ledger) -> tuple[pl.DataFram
     chances, signs = softmax(verdicts.scores), np.array(sides(model))
     by_side = chances @ (signs[:, None] == np.arange(-1, 2))
     fingerprint = pl.struct(pl.col("text").hash(), "stars", "date")
-    repeated = pl.when(pl.col("text").str.len_bytes() >= _DISTINCTIVE).then(
-        ~fingerprint.is_first_distinct()
-    )
-    twin = ~pl.struct(fingerprint.alias("all"), "group").is_first_distinct()
-    repeats = frame.select(repeated.otherwise(twin & pl.col("date").is_not_null())).to_series()
+    distinctive = pl.col("text").str.len_bytes() >= _DISTINCTIVE
+    repeats = frame.select(distinctive & ~fingerprint.is_first_distinct()).to_series()
     frame = frame.with_columns(row=np.arange(len(frame)))
     keep, set_aside = np.ones(len(frame), np.bool_), []
     for reason, rows in (

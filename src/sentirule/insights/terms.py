@@ -1,5 +1,6 @@
 """Finding topics' terms in scanned text."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import AND, Patterns, token_codes
 from sentirule.text.flags import CLAUSE_START
 
+_PLUS = re.compile(r" \+ |(?<=\w) ?\+ ?(?=[^\W\d])")
 _SET_REACH = 6  # the most words that "lid + leaks" may stretch over, fillers aside
 
 
@@ -32,7 +34,7 @@ class Hits:
 
 def spell_terms(reader: Reader, terms: list[str], as_nouns: bool = False) -> list[tuple[int, ...]]:
     """Each term's codes, as in `Patterns`. They are empty if it holds nothing to look for."""
-    parts = [term.split(" + ") for term in terms]
+    parts = [_PLUS.split(term) for term in terms]
     tokens = reader.spell([part for split in parts for part in split], as_nouns)
     codes, offsets = token_codes(tokens).tolist(), tokens.offsets.tolist()
     spelled, at = [], 0

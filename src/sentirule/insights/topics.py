@@ -14,6 +14,7 @@ from sentirule.io.terminal import excerpt
 
 VERSION = 1
 PROBLEM, PRAISE, ASPECT = KINDS = ("problem", "praise", "aspect")
+OVERALL = "(negative reviews)"  # the row of `trends` that is about no one topic
 MAX_TOPICS = 500
 MAX_FILE_BYTES = 1 << 20
 
@@ -109,6 +110,8 @@ def _parse_topic(table: Any, place: str) -> Topic:
     terms = topic.terms + topic.judged_terms
     if not topic.name.strip():
         raise InputError(f"{place} has no name")
+    if topic.name == OVERALL:
+        raise InputError(f"the name {OVERALL} is taken by a row of the trends; choose another")
     if topic.kind not in KINDS:
         raise InputError(f"the kind of {excerpt(topic.name)} must be one of {', '.join(KINDS)}")
     if not all(isinstance(term, str) for term in terms) or not (terms or topic.drop):
