@@ -3,10 +3,14 @@
 Kernels release the GIL and run on `threads.map_threads`; Numba's own `parallel=True` survives
 neither a fork nor callers on several threads. A kernel calls only kernels of its own file,
 because Numba's cache does not notice edits to other files.
+
+A kernel cannot create or return arrays: its caller provides them. In exchange it counts no
+references, which costs more than the work itself when threads share arrays in a tight loop.
 """
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -17,6 +21,7 @@ from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 _log = logging.getLogger("sentirule")
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _CompileNotice(event.Listener):
@@ -46,38 +51,24 @@ class _QuickCache(FunctionCache):
             return self._load_overload(signature, context)
 
 
-def kernel(
-    function: Callable[..., Any] | None = None, /, *, allocates: bool = True, **options: Any
-) -> Any:
-    """Compile a function on first use, and cache it on disk.
-
-    With `allocates=False` it may not create or return arrays. In exchange it counts no references,
-    which costs more than the work itself when threads share arrays in a tight loop.
-    """
-    if not allocates:
-        options["_nrt"] = False
-
-    def compile_lazily(plain: Callable[..., Any]) -> Any:
-        # Nothing takes a kernel's address, and each wrapper left out shortens the first run.
-        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-            plain
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile a function on first use, and cache it on disk. `options` are Numba's."""
+    if function is None:
+        return partial(kernel, **options)
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    try:
+        compiled._cache = _QuickCache(function)
+    except RuntimeError:  # neither the install nor the home folder is writable
+        _notice.message = _notice.message and (
+            "Compiling sentirule's kernels. To do this only once, "
+            "set NUMBA_CACHE_DIR to a writable folder."
         )
-        try:
-            compiled._cache = _QuickCache(plain)
-        except RuntimeError:  # neither the install nor the home folder is writable
-            _notice.message = _notice.message and (
-                "Compiling sentirule's kernels. To do this only once, "
-                "set NUMBA_CACHE_DIR to a writable folder."
-            )
-        return compiled
-
-    return compile_lazily(function) if function else compile_lazily
+    return compiled
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """A part of a kernel with `allocates=False`. Python cannot call it, so it compiles faster."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(error_model="numpy", **options)(function)
+    """A part of a kernel. Python cannot call it, so it compiles faster."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 @intrinsic

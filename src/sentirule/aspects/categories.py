@@ -97,7 +97,7 @@ def _holders(
     return holder, np.flatnonzero(levels.max(axis=0) > np.maximum(anchor, 0) / 2)
 
 
-@kernel(allocates=False)
+@kernel
 def _describe(words: Any, offsets: Any, cues: Any, ids: Any, amounts: Any) -> None:
     for sentence in range(len(offsets) - 1):
         low, high = offsets[sentence], offsets[sentence + 1]

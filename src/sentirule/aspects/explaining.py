@@ -110,7 +110,7 @@ def explain_mentions(text: str, judged: Judged) -> Iterator[Mention]:
         yield Mention(target, span, judged.names[category] if category >= 0 else None, why)
 
 
-@kernel(allocates=False)
+@kernel
 def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: Any) -> None:
     offsets, ids, amounts, sources = features
     weights, signs, labels, rivals, firsts, stops = contest

@@ -109,7 +109,7 @@ class Detector:
         return cls(Linear.from_parts(parts, layout, words, outputs), threshold)
 
 
-@kernel(allocates=False)
+@kernel
 def _add_rows(offsets: Any, ids: Any, amounts: Any, weights: Any, scores: Any) -> None:
     width = scores.shape[1]
     for row in range(len(scores)):

@@ -110,7 +110,7 @@ def _put(output: Any, count: int, feature: int, amount: float, source: int) -> i
     return count + 1
 
 
-@kernel(allocates=False, fastmath=True)
+@kernel(fastmath=True)
 def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
     words, flags, roles, kinds, cues, context = text
     distances, totals = scratch

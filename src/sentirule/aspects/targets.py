@@ -83,7 +83,7 @@ def _slot(template: int, key: tuple[int, int, int]) -> int:
     return int64(mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS))
 
 
-@kernel(allocates=False)
+@kernel
 def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: Any) -> None:
     shared, channels = LAYOUT
     for sentence in range(len(offsets) - 1):
@@ -138,7 +138,7 @@ def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: 
                 ids[at, 2] = shared + words[at + 1] * channels + 2
 
 
-@kernel(allocates=False)
+@kernel
 def _forward_backward(table: Any, flags: Any, growth: Any) -> None:
     """Turn the exponentials of the scores into probabilities, in place."""
     # Weights are relative to the total of all choices that are complete before this token.
@@ -164,7 +164,7 @@ def _forward_backward(table: Any, flags: Any, growth: Any) -> None:
         free += begins - parted
 
 
-@kernel(allocates=False)
+@kernel
 def _decode(found: Any, threshold: float, firsts: Any, stops: Any, confidence: Any) -> int:
     count = 0
     for last in range(len(found)):

@@ -33,7 +33,7 @@ def _hash(values: np.ndarray, seed: int) -> np.ndarray:
     return mixed ^ (mixed >> np.uint64(31))
 
 
-@kernel(allocates=False, fastmath=True)
+@kernel(fastmath=True)
 def _project_rows(
     starts: np.ndarray, values: np.ndarray, windows: np.ndarray, pool: np.ndarray, out: np.ndarray
 ) -> None:

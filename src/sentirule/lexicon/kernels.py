@@ -19,7 +19,7 @@ STRONG = 0.4  # a text is mixed if values of this size pull both ways, neither t
 TOTALS = SCORE, SENTENCES, MATCHES, MIXED = range(4)
 
 
-@kernel(allocates=False)
+@kernel
 def value_tokens(
     words: np.ndarray,
     flags: np.ndarray,
@@ -95,7 +95,7 @@ def value_tokens(
         step += 1
 
 
-@kernel(allocates=False)
+@kernel
 def total_texts(
     words: np.ndarray,
     flags: np.ndarray,

@@ -6,7 +6,7 @@ import polars as pl
 from sentirule.mining.columns import list_column
 from sentirule.mining.search import Itemsets, min_counts
 from sentirule.mining.subsets import levels
-from sentirule.text.tokens import gather_ranges
+from sentirule.text.ragged import gather_ranges
 
 _ROUNDING = 1e-12  # ADSup passes through a square root, so "exactly at the threshold" needs slack
 

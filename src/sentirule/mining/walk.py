@@ -43,7 +43,7 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), generate
 
 
-@kernel(allocates=False)
+@kernel
 def count_items(
     items: np.ndarray,
     offsets: np.ndarray,
@@ -58,7 +58,7 @@ def count_items(
             last_row[item] = row
 
 
-@kernel(allocates=False)
+@kernel
 def index_rows(
     items: np.ndarray,
     offsets: np.ndarray,
@@ -94,7 +94,7 @@ def index_rows(
             places[index] = row_ends[row]
 
 
-@kernel(allocates=False)
+@kernel
 def _tally(
     places: np.ndarray, flat: np.ndarray, tally: np.ndarray, touched: np.ndarray, distinct: int
 ) -> tuple[int, int]:
@@ -114,7 +114,7 @@ def _tally(
     return distinct, read
 
 
-@kernel(allocates=False)
+@kernel
 def _deliver(
     places: np.ndarray, flat: np.ndarray, slots: np.ndarray, arena: np.ndarray, first_word: int
 ) -> None:
@@ -132,7 +132,7 @@ def _deliver(
                 slots[item] = slot + 1
 
 
-@kernel(allocates=False)
+@kernel
 def _list_children(
     stack: np.ndarray,
     top: int,
@@ -205,7 +205,7 @@ def _list_children(
     return end - 1
 
 
-@kernel(allocates=False)
+@kernel
 def _sort_rarest_last(nodes: np.ndarray) -> None:
     """Sort by the count held in STOP. Taking the rarest first keeps the subtrees small."""
     for unsorted in range(1, len(nodes)):
@@ -217,7 +217,7 @@ def _sort_rarest_last(nodes: np.ndarray) -> None:
             node -= 1
 
 
-@kernel(allocates=False)
+@kernel
 def _intersect_children(
     stack: np.ndarray, top: int, arena: np.ndarray, min_counts: np.ndarray, word_starts: np.ndarray
 ) -> int:
@@ -244,7 +244,7 @@ def _intersect_children(
     return end
 
 
-@kernel(allocates=False)
+@kernel
 def walk(
     stack: np.ndarray,
     top: int,
@@ -288,7 +288,7 @@ def walk(
     return top, written, 0
 
 
-@kernel(allocates=False)
+@kernel
 def spell_out(found: np.ndarray, ids: np.ndarray, latest: np.ndarray, items: np.ndarray) -> None:
     """Write every itemset of a walk in full, as ascending ids: its parent's, and one more."""
     end = 0

@@ -65,7 +65,7 @@ def _count_exactly(
     return table
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> Any:
     """The codes of the phrase at `at`, whether it stays in one sentence, and its hash."""
     start, middle, last = uint64(at), uint64(at + 1), uint64(at + length - 1)
@@ -77,7 +77,7 @@ def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> Any:
     return first, second, third, whole, int64((mixed ^ mixed >> uint64(29)) * _MIX >> uint64(34))
 
 
-@kernel(allocates=False)
+@kernel
 def _count_hashes(
     words: np.ndarray, flags: np.ndarray, length: int, counters: np.ndarray, rises: np.ndarray
 ) -> None:
@@ -92,7 +92,7 @@ def _count_hashes(
         rises[count] += whole
 
 
-@kernel(allocates=False)
+@kernel
 def _count_phrases(
     words: np.ndarray,
     flags: np.ndarray,

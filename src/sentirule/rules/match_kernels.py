@@ -25,12 +25,12 @@ FULL = -1
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _hash(parent: int, code: int) -> int:
     return int64((uint64(parent) << uint64(27) ^ uint64(code)) * _MIX >> uint64(33))
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _edge(edges: ndarray, slot: int, parent: int, code: int) -> Any:
     """The row that holds this edge, or the empty row where it would go."""
     row = uint64(slot)
@@ -39,7 +39,7 @@ def _edge(edges: ndarray, slot: int, parent: int, code: int) -> Any:
     return row
 
 
-@kernel(allocates=False)
+@kernel
 def insert_terms(trie: Any, codes: ndarray, spans: ndarray, ends: ndarray) -> None:
     """Add each term `codes[spans[t, 0]:spans[t, 1]]`, and note the node where it ends.
 
@@ -61,7 +61,7 @@ def insert_terms(trie: Any, codes: ndarray, spans: ndarray, ends: ndarray) -> No
         ends[term] = node
 
 
-@kernel(allocates=False)
+@kernel
 def match(
     words: ndarray,
     flags: ndarray,

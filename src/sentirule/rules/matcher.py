@@ -9,7 +9,8 @@ import numpy as np
 from sentirule.rules import match_kernels
 from sentirule.rules.match_kernels import EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_COLUMNS, WALKS
 from sentirule.rules.patterns import AND, Patterns
-from sentirule.text.tokens import Tokens, gather_ranges, join_offsets
+from sentirule.text.ragged import gather_ranges, join_offsets
+from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.threads import map_threads
 

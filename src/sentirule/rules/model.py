@@ -194,7 +194,7 @@ class RuleModel(ScoringModel):
         )
 
 
-@kernel(allocates=False)
+@kernel
 def _sum_rules(
     matches: Any, weights: np.ndarray, baselines: np.ndarray, settings: Any, texts: Any, output: Any
 ) -> None:
@@ -226,7 +226,7 @@ def _sum_rules(
             status[text] = OTHER_LANGUAGE if foreign[text] else OK if stop > first else NO_EVIDENCE
 
 
-@kernel(allocates=False)
+@kernel
 def _largest(values: np.ndarray, offsets: np.ndarray, top: np.ndarray) -> None:
     """Fill each row of `top` with the places of its largest values, in falling order."""
     for row in range(len(top)):

@@ -8,7 +8,8 @@ import numpy as np
 
 from sentirule.io.model_file import Parts, require
 from sentirule.text import flags
-from sentirule.text.tokens import Tokens, gather_ranges, join_offsets, readable
+from sentirule.text.ragged import gather_ranges, join_offsets
+from sentirule.text.tokens import Tokens, readable
 from sentirule.text.vocabulary import Vocabulary
 
 NEGATION_MARK = "¬"  # before a negated word, where a pattern is spelled out

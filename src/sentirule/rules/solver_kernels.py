@@ -10,7 +10,7 @@ from sentirule.compiled import kernel
 WEIGHT, FREEDOM = 0, 1  # a rule's two numbers sit side by side, to share a cache line
 
 
-@kernel(allocates=False)
+@kernel
 def count_matches(
     rules: ndarray, offsets: ndarray, classes: ndarray, weights: ndarray, counts: ndarray
 ) -> None:
@@ -21,7 +21,7 @@ def count_matches(
                 counts[rules[at], classes[row]] += weights[row]
 
 
-@kernel(allocates=False)
+@kernel
 def renumber(matches: Any, numbers: ndarray, kept: Any) -> None:
     """Copy the matches of the rules whose new number is not negative."""
     rules, conceded, offsets = matches
@@ -34,7 +34,7 @@ def renumber(matches: Any, numbers: ndarray, kept: Any) -> None:
         kept_offsets[row + 1] = count
 
 
-@kernel(allocates=False, fastmath=True)
+@kernel(fastmath=True)
 def sum_vectors(
     matrix: Any, rows: ndarray, factors: ndarray, vectors: ndarray, sums: ndarray
 ) -> None:
@@ -49,7 +49,7 @@ def sum_vectors(
                     sums[text, column] += factor * vectors[row, column]
 
 
-@kernel(allocates=False, fastmath=True)
+@kernel(fastmath=True)
 def descend(matrix: Any, dense: ndarray, rows: Any, order: ndarray, state: Any) -> float:
     """One pass of dual coordinate descent on the squared distance of each score from its target.
 

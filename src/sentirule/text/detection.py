@@ -99,7 +99,7 @@ def foreign_rows(tokens: Tokens, votes: np.ndarray) -> np.ndarray:
     return foreign
 
 
-@kernel(allocates=False)
+@kernel
 def _find_foreign(
     words: np.ndarray, flags: np.ndarray, offsets: np.ndarray, votes: np.ndarray, found: np.ndarray
 ) -> None:

@@ -37,13 +37,13 @@ _BLOCK_TAGS = np.array([int.from_bytes(tag, "big") for tag in (b"br", b"p", b"li
 Table = tuple[ndarray, ndarray, ndarray, ndarray, ndarray]
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _key(low: Any, high: Any, length: int) -> Any:
     kept = uint64(min(length, 15))
     return low & _LOW_MASKS[kept], high & _HIGH_MASKS[kept] | uint64(length) << uint64(56)
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _first_slot(slots: ndarray, low: Any, high: Any) -> Any:
     mixed = (low ^ high * _MIX_HIGH) * _MIX_LOW
     return mixed >> leading_zeros(uint64(len(slots) - 1))
@@ -79,7 +79,7 @@ def _find(table: Table, spelling: ndarray, length: int, add: bool) -> int:
     return word
 
 
-@kernel(allocates=False)
+@kernel
 def find_words(
     table: Table, pool: ndarray, ends: ndarray, add: bool, spelling: ndarray, ids: ndarray
 ) -> None:
@@ -309,7 +309,7 @@ def _identify(
     return _find(table, spelling, length, add)
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, count: int) -> int:
     """Apply the first rewrite that the newest token completes. Returns the new token count."""
     words, flags, starts, ends = tokens
@@ -358,7 +358,7 @@ def plain_pauses() -> ndarray:
     return pauses
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(forceinline=True)
 def _read_plain_words(
     data: ndarray,
     start: int,
@@ -440,7 +440,7 @@ def _mark_scopes(
         left = scope if role & fl.NEGATOR else left - 1
 
 
-@kernel(allocates=False)
+@kernel
 def scan(
     data: ndarray,
     bounds: ndarray,
@@ -496,7 +496,7 @@ def scan(
     return count
 
 
-@kernel(allocates=False)
+@kernel
 def to_string_indexes(data: ndarray, bounds: ndarray, offsets: ndarray, places: ndarray) -> None:
     """Turn each token's byte offset in `data` into an index into its own string."""
     for text in range(len(bounds) - 1):

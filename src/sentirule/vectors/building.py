@@ -78,7 +78,7 @@ def _ppmi(ranks: np.ndarray, offsets: np.ndarray, n_words: int, window: int) -> 
     return matrix
 
 
-@kernel(allocates=False)
+@kernel
 def _count_pairs(ranks: np.ndarray, offsets: np.ndarray, window: int, together: np.ndarray) -> None:
     n_words, n_contexts = together.shape
     for text in range(len(offsets) - 1):
