@@ -1,6 +1,6 @@
 """The compiled matcher: a trie of terms, walked from all tokens at once, one word at a time.
 
-The trie is (roots, edges, sieve). A node's value is twice its term, plus one if it has children.
+The trie is (roots, edges, sieve). A node's value is `2 * (term + 1) + has_children`.
 `roots` has the value of each word's node, by code. `edges` is a hash table of (parent, code,
 value) rows, which hold their whole key, so it is exact. A bit of `sieve` is set for each edge's
 hash: it fits in the CPU's cache, and spares most absent phrases a slow look at `edges`.
@@ -10,31 +10,39 @@ A term that is a whole pattern has that pattern's number; members of sets are nu
 from typing import Any
 
 import numpy as np
-from numba import int64, uint64
+from numba import int32, int64, uint32, uint64
 from numpy import ndarray
 
-from sentirule.compiled import kernel, prefetch
+from sentirule.compiled import kernel, prefetch, subroutine
 from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
 
 PARENT, CODE, VALUE = range(3)
 EDGE_WIDTH = 4  # so that no row straddles two cache lines
-WALK_COLUMNS = START, NODE, NEXT, SLOT = range(4)
+# By walk: its first token, its node, and the value there. By token: its code, and its strength.
+WALK_ROWS = START, NODE, HELD, NEXT, BITS, PICK, LINK, STRENGTH = range(8)
 WALKS = 512
+AHEAD = 16
 NO_TERM = -1
 FULL = -1
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX = tuple(np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32))
 
 
 @kernel(forceinline=True)
-def _hash(parent: int, code: int) -> int:
-    return int64((uint64(parent) << uint64(27) ^ uint64(code)) * _MIX >> uint64(33))
+def _hash(parent: int, code: int) -> Any:
+    """A number for the edge, and its two bits in a word of the sieve."""
+    mixed = uint32(uint32(parent) * _MIX[0] + uint32(code) * _MIX[1])
+    mixed = uint32(uint32(mixed ^ mixed >> uint32(15)) * _MIX[2])
+    mixed, one, five_bits = uint32(mixed ^ mixed >> uint32(16)), uint32(1), uint32(31)
+    return mixed, uint32(one << (mixed >> uint32(27)) | one << (mixed >> uint32(22) & five_bits))
 
 
 @kernel(forceinline=True)
 def _edge(edges: ndarray, slot: int, parent: int, code: int) -> Any:
     """The row that holds this edge, or the empty row where it would go."""
     row = uint64(slot)
-    while (edges[row, CODE] != code or edges[row, PARENT] != parent) and edges[row, CODE]:
+    while min(
+        uint32(edges[row, CODE] ^ code | edges[row, PARENT] ^ parent), uint32(edges[row, CODE])
+    ):
         row = row + uint64(1) & uint64(len(edges) - 1)
     return row
 
@@ -53,12 +61,69 @@ def insert_terms(trie: Any, codes: ndarray, spans: ndarray, ends: ndarray) -> No
                 roots[node] |= 1
             else:
                 edges[node - len(roots), VALUE] |= 1
-            mixed = _hash(node, codes[at])
-            sieve[mixed >> 3 & len(sieve) - 1] |= 1 << (mixed & 7)
-            row = _edge(edges, mixed & len(edges) - 1, node, codes[at])
+            mixed, bits = _hash(node, codes[at])
+            sieve[mixed & uint64(len(sieve) - 1)] |= bits
+            row = _edge(edges, int64(mixed) & len(edges) - 1, node, codes[at])
             edges[row, PARENT], edges[row, CODE] = node, codes[at]
             node = len(roots) + int64(row)
         ends[term] = node
+
+
+@subroutine
+def _begin_walks(words: ndarray, flags: ndarray, roots: ndarray, walks: ndarray) -> None:
+    """Start a walk at each of the first WALKS tokens, and list the codes that they may go on to."""
+    starts, nodes, held = walks[START], walks[NODE], walks[HELD]
+    links, strengths, reach = walks[LINK], walks[STRENGTH], min(len(words), walks.shape[1] - 1)
+    for at in range(uint64(reach)):
+        code = int32(words[at] << 1 | flags[at] & NEGATED)
+        starts[at], nodes[at] = at, code if code < int32(len(roots)) else 0
+        links[at] = 0 if flags[at] & SENTENCE_START else code
+        strengths[at] = 1 if flags[at] & CONCEDED else 2
+    links[reach] = 0
+    for at in range(uint64(reach)):
+        held[at] = roots[uint32(nodes[at])]
+
+
+@subroutine
+def _note_terms(walks: ndarray, n_walks: int, seen: ndarray, found: ndarray, count: int) -> int:
+    """List the terms that the walks have reached, unless they are listed."""
+    starts, held, strengths, listed = walks[START], walks[HELD], walks[STRENGTH], uint64(count)
+    seen[0] = 1  # so that a node with no term is never listed
+    for walk in range(uint64(n_walks)):
+        mark = uint32(held[walk] >> 1)
+        before = seen[mark]
+        seen[mark], found[listed] = before | strengths[uint32(starts[walk])], int64(mark) - 1
+        listed += uint64(before == 0)
+    return int64(listed)
+
+
+@subroutine
+def _step(
+    walks: ndarray, n_walks: int, length: int, n_roots: int, edges: ndarray, sieve: ndarray
+) -> int:
+    """Move each walk on by a word, and drop most of those that have nowhere to go."""
+    starts, nodes, held, links = walks[START], walks[NODE], walks[HELD], walks[LINK, length:]
+    codes, bits, picks, going = walks[NEXT], walks[BITS], walks[PICK], uint64(0)
+    # Short loops, so that the second runs on vectors and none runs out of registers.
+    for walk in range(uint64(n_walks)):
+        codes[walk] = links[uint32(starts[walk])]
+    for walk in range(uint64(n_walks)):
+        held[walk], bits[walk] = _hash(nodes[walk], codes[walk])
+    for walk in range(uint64(n_walks)):
+        picks[going] = walk
+        going += uint64(uint32(bits[walk] & ~sieve[uint32(held[walk] & len(sieve) - 1)]) == 0)
+    for pick in range(min(uint64(AHEAD), going)):
+        prefetch(edges, held[uint32(picks[pick])] & len(edges) - 1)
+    for pick in range(going):
+        prefetch(edges, held[uint32(picks[pick + uint64(AHEAD)])] & len(edges) - 1)
+        walk = uint32(picks[pick])
+        row = _edge(edges, held[walk] & len(edges) - 1, nodes[walk], codes[walk])
+        starts[pick], nodes[pick], held[pick] = (
+            starts[walk],
+            n_roots + int64(row),
+            edges[row, VALUE],
+        )
+    return int64(going)
 
 
 @kernel
@@ -74,7 +139,7 @@ def match(
 ) -> int:
     """List each text's distinct patterns, and whether each occurs only where it is conceded.
 
-    `seen` has a zero for each term and one more, and is left so unless the result is FULL.
+    `seen[term + 1]` is zero for each term, and is left so unless the result is FULL.
     If `places` has rows, every occurrence of a term goes there as (term, first token, last token),
     and the result is their count. Loops avoid branching on the text, which no CPU can predict.
     """
@@ -82,51 +147,23 @@ def match(
     n_patterns, anchored, set_patterns, member_offsets, members = sets
     seen, walks = scratch
     found, conceded, found_offsets = output
-    count = n_places = found_offsets[0] = 0
+    count = n_places = found_offsets[0] = int64(0)
     for text in range(len(offsets) - 1):
         first, end = count, offsets[text + 1]
         for window in range(offsets[text], end, WALKS):
-            n_walks = min(WALKS, end - window)
-            for walk in range(uint64(n_walks)):
-                at = uint64(window) + walk
-                code = int64(words[at]) << 1 | flags[at] & NEGATED
-                code *= code < len(roots)
-                walks[walk, START], walks[walk, NODE] = walk, code
-                walks[walk, NEXT] = roots[uint64(code)]
-            length = 1
+            n_walks, length = min(WALKS, end - window), int64(1)
+            _begin_walks(words[window:end], flags[window:end], roots, walks)
             while n_walks:
                 if count + n_walks >= len(found) or 0 < len(places) <= n_places + n_walks:
                     return FULL
-                # Note the terms that the walks have reached, and keep the walks that may go on.
-                going = 0
-                for walk in range(uint64(n_walks)):
-                    start, node, value = walks[walk, START], walks[walk, NODE], walks[walk, NEXT]
-                    at, term = uint64(window + start), value >> 1
-                    mark = uint64(term + 1)
-                    found[uint64(count)] = term
-                    count += (seen[mark] == 0) & (term != NO_TERM)
-                    seen[mark] |= 2 - (flags[at] & CONCEDED != 0)
-                    if len(places):
-                        places[n_places, 0], places[n_places, 1] = term, at
-                        places[n_places, 2] = window + start + length - 1
-                        n_places += term != NO_TERM
-                    at = uint64(min(window + start + length, end - 1))
-                    code = int64(words[at]) << 1 | flags[at] & NEGATED
-                    mixed = _hash(node, code)
-                    possible = value & sieve[uint64(mixed >> 3 & len(sieve) - 1)] >> (mixed & 7) & 1
-                    possible &= (window + start + length < end) & (flags[at] & SENTENCE_START == 0)
-                    slot, to = mixed & len(edges) - 1, uint64(going)
-                    prefetch(edges, slot * possible)
-                    walks[to, START], walks[to, NODE] = start, node
-                    walks[to, NEXT], walks[to, SLOT] = code, slot
-                    going += possible
-                for walk in range(uint64(going)):
-                    row = _edge(edges, walks[walk, SLOT], walks[walk, NODE], walks[walk, NEXT])
-                    walks[walk, NODE], walks[walk, NEXT] = (
-                        len(roots) + int64(row),
-                        edges[row, VALUE],
-                    )
-                n_walks, length = going, length + 1
+                count = _note_terms(walks, n_walks, seen, found, count)
+                for walk in range(n_walks if len(places) else 0):
+                    at = window + walks[START, walk]
+                    places[n_places, 0], places[n_places, 1] = (walks[HELD, walk] >> 1) - 1, at
+                    places[n_places, 2] = at + length - 1
+                    n_places += walks[HELD, walk] > 1
+                n_walks = _step(walks, n_walks, length, len(roots), edges, sieve)
+                length += 1
         if len(members):
             for at in range(first, count):
                 for candidate in range(anchored[found[at]], anchored[found[at] + 1]):

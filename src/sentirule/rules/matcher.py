@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sentirule.rules import match_kernels
-from sentirule.rules.match_kernels import EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_COLUMNS, WALKS
+from sentirule.rules.match_kernels import AHEAD, EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_ROWS, WALKS
 from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.ragged import gather_ranges, join_offsets
 from sentirule.text.tokens import Tokens
@@ -83,11 +83,10 @@ class Matcher:
         if (spans[:, 0] >= spans[:, 1]).any():
             raise ValueError("a rule has an empty term")
         # Most phrases extend another, so the table is far from full even at this size.
-        bits = max((len(codes) - len(joints) - len(spans)) * 9 // 8, 8).bit_length()
-        roots = np.full(2 * (len(vocabulary) + len(absent)), 2 * NO_TERM, np.int32)
+        bits = max((len(codes) - len(joints) - len(spans)) * 2, 32).bit_length()
+        roots = np.zeros(2 * (len(vocabulary) + len(absent)), np.int32)
         edges = np.zeros((1 << bits, EDGE_WIDTH), np.int32)
-        edges[:, VALUE] = 2 * NO_TERM
-        self._trie = roots, edges, np.zeros(1 << bits - 1, np.uint8)
+        self._trie = roots, edges, np.zeros(1 << bits - 4, np.int32)
         ends = np.empty(len(spans), np.int64)
         match_kernels.insert_terms(self._trie, codes, spans, ends)
 
@@ -100,6 +99,7 @@ class Matcher:
         terms[unnumbered] = len(patterns) + np.arange(len(unnumbered))
         roots += 2 * (terms[: len(roots)] - NO_TERM)
         edges[:, VALUE] += 2 * (terms[len(roots) :] - NO_TERM)
+        self._longest = int((spans[:, 1] - spans[:, 0]).max(initial=1))
         self._n_terms = len(patterns) + len(unnumbered)
         self._terms, self._term_offsets = terms[ends], np.append(0, sizes.cumsum())
         self.representatives = np.arange(len(patterns))
@@ -144,7 +144,7 @@ class Matcher:
         try:
             scratch = self._spare_scratch.pop()
         except IndexError:
-            walks = np.empty((WALKS, len(WALK_COLUMNS)), np.int32)
+            walks = np.zeros((len(WALK_ROWS), WALKS + AHEAD + self._longest), np.int32)
             scratch = np.zeros(self._n_terms + 1, np.uint8), walks
         capacity = 3 * (offsets.item(-1) - offsets.item(0)) + 8
         found_offsets = np.empty(len(offsets), np.int64)

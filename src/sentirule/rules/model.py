@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numba import uint32, uint64
 
-from sentirule.compiled import kernel
+from sentirule.compiled import kernel, prefetch
 from sentirule.io.model_file import Parts, require
 from sentirule.rules.matcher import Matcher, Matches
 from sentirule.rules.table import NO_SOURCE, ORIGINS, RuleTable
@@ -200,26 +201,34 @@ def _sum_rules(
 ) -> None:
     rules, conceded, offsets = matches
     smoothing, power, concession, strong, low, high = settings
+    low, high = uint64(low), uint64(high)
     token_offsets, foreign = texts
     scores, status, mixed = output
     for text in range(len(scores)):
-        first, stop = offsets[text], offsets[text + 1]
-        scale = max(stop - first + smoothing, 1.0) ** -power
-        for column in range(scores.shape[1]):
-            total = 0.0
-            for at in range(first, stop):
-                total += weights[rules[at], column] * (1 + conceded[at] * (concession - 1))
-            scores[text, column] = baselines[int(stop > first), column] + total * scale
-        upward = downward = conceded_upward = conceded_downward = 0.0
+        first, stop = uint64(offsets[text]), uint64(offsets[text + 1])
+        # The poles are summed together, in the pass that also weighs the two sides for `mixed`.
+        lows = highs = net = gross = conceded_net = conceded_gross = 0.0
         for at in range(first, stop):
-            lean = weights[rules[at], high] - weights[rules[at], low]
+            prefetch(weights, rules[min(at + uint64(16), uint64(len(rules) - 1))])
+            rule, is_conceded = uint32(rules[at]), np.float64(conceded[at])
+            strength = 1 + is_conceded * (concession - 1)
+            lows += weights[rule, low] * strength
+            highs += weights[rule, high] * strength
+            lean = np.float64(weights[rule, high] - weights[rule, low])
             if abs(lean) >= strong:
-                upward += max(lean, 0)
-                downward += max(-lean, 0)
-                conceded_upward += max(lean, 0) * conceded[at]
-                conceded_downward += max(-lean, 0) * conceded[at]
-        weaker = upward + conceded_upward if upward < downward else downward + conceded_downward
-        mixed[text] = 2 * weaker >= max(upward, downward) > 0
+                net, gross = net + lean, gross + abs(lean)
+                conceded_net += lean * is_conceded
+                conceded_gross += abs(lean) * is_conceded
+        weaker = gross - abs(net) + conceded_gross - np.sign(net) * conceded_net
+        mixed[text] = 2 * weaker >= gross + abs(net) > 0
+        scale = max(stop - first + smoothing, 1.0) ** -power
+        for column in range(uint64(scores.shape[1])):
+            total = lows if column == low else highs if column == high else 0.0
+            if column != low and column != high:
+                for at in range(first, stop):
+                    strength = 1 + np.float64(conceded[at]) * (concession - 1)
+                    total += weights[uint32(rules[at]), column] * strength
+            scores[text, column] = baselines[int(stop > first), column] + total * scale
         if token_offsets[text] == token_offsets[text + 1]:
             status[text] = EMPTY
         else:

@@ -105,10 +105,11 @@ def _find_foreign(
 ) -> None:
     for text in range(len(found)):
         native = foreign = total = 0
-        for at in range(offsets[text], min(offsets[text + 1], offsets[text] + _GATE_WORDS)):
-            vote = votes[words[at]] if words[at] < len(votes) else 0
+        stop = min(offsets[text + 1], offsets[text] + _GATE_WORDS)
+        for at in range(np.uint64(offsets[text]), np.uint64(stop)):
+            vote = votes[np.uint32(words[at] if words[at] < len(votes) else 0)]
             native += vote > 0
-            foreign += vote < 0 or flags[at] & NON_LATIN != 0
+            foreign += (vote < 0) | (flags[at] & NON_LATIN != 0)
             total += flags[at] & SYMBOL == 0
         enough = 2 * foreign >= total or (foreign >= 2 and 8 * foreign >= total)
         found[text] = foreign > 2 * native and enough

@@ -51,8 +51,8 @@ class Language:
         return cls(**settings)
 
     @cached_property
-    def compiled(self) -> tuple[Vocabulary, np.ndarray, np.ndarray]:
-        """The language's own words, a row of grammar for each, and the table of rewrites."""
+    def compiled(self) -> tuple[Vocabulary, np.ndarray, np.ndarray, np.ndarray]:
+        """The language's own words, the grammar and `follows` bits of each, and the rewrites."""
         listed = [word for words in self.roles.values() for word in words]
         rewritten = " ".join([*self.rewrites, *self.rewrites.values()]).split()
         vocabulary = Vocabulary(listed + rewritten)
@@ -68,8 +68,14 @@ class Language:
         edges = np.searchsorted([last for last, _, _ in patterns], np.arange(len(grammar) + 1))
         grammar[:, scan_kernels.FIRST_REWRITE] = edges[:-1]
         grammar[:, scan_kernels.LAST_REWRITE] = edges[1:]
+        # For each word, a bit for each id (modulo 64) after which it needs a closer look.
+        follows, always = np.zeros(len(grammar), np.uint64), 2**64 - 1
+        follows[grammar[:, scan_kernels.ROLES] & flags.ABBREVIATION > 0] = always
+        for (last, _, _), row in zip(patterns, rows, strict=True):
+            before_last = row[scan_kernels.BEFORE_LAST]
+            follows[last] |= np.uint64(1 << before_last % 64 if before_last else always)
         width = scan_kernels.BODY + scan_kernels.REWRITE_WIDTH
-        return vocabulary, grammar, np.array(rows, np.int32).reshape(-1, width)
+        return vocabulary, grammar, follows, np.array(rows, np.int32).reshape(-1, width)
 
 
 def _rewrite_row(before: str, after: str, ids: dict[str, int]) -> list[int]:
@@ -77,11 +83,12 @@ def _rewrite_row(before: str, after: str, ids: dict[str, int]) -> list[int]:
     has_gap = len(head) > 2 and head[-2] == GAP
     if has_gap:
         head = head[:-2]
+    before_last = 0 if has_gap or len(head) < 2 else ids[head[-2]]
     width = scan_kernels.REWRITE_WIDTH
     fits = len(head) <= width and 0 < len(body) <= (len(head) if has_gap else width)
     require(fits, f"the rewrite of {before!r} has too many or too few words")
     padded = [[ids[word] for word in part] + [0] * (width - len(part)) for part in (head, body)]
-    return [len(head), len(body), has_gap, *padded[0], *padded[1]]
+    return [len(head), len(body), has_gap, before_last, *padded[0], *padded[1]]
 
 
 def get_language(name: str | Language) -> Language:

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 from numba import int64, uint32, uint64
-from numba.cpython.unsafe.numbers import leading_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy import ndarray
 
 from sentirule.compiled import kernel, subroutine
 from sentirule.text import characters as ch
 from sentirule.text import flags as fl
-from sentirule.text.wide_reads import eight_bytes, leading_letters
+from sentirule.text.wide_reads import bytes_among, bytes_repeated, eight_bytes
 
 MAX_WORD = 64  # code points; the rest of a longer word is left out of its term
 SCRATCH_BYTES = 4 * MAX_WORD + 16
@@ -23,10 +23,9 @@ MAX_GAP = 5  # words that "..." may stand for in a rewrite
 FULL = -1  # the word table or the output needs more room
 GRAMMAR_COLUMNS = ROLES, FIRST_REWRITE, LAST_REWRITE = range(3)
 REWRITE_WIDTH = 8
-HEAD_LENGTH, BODY_LENGTH, HAS_GAP, HEAD, BODY = 0, 1, 2, 3, 3 + REWRITE_WIDTH
+HEAD_LENGTH, BODY_LENGTH, HAS_GAP, BEFORE_LAST, HEAD, BODY = *range(5), 4 + REWRITE_WIDTH
 
 _NEW_SENTENCE = fl.SENTENCE_START | fl.CLAUSE_START
-_INVOLVED, _JOINING = 254, 255  # a byte that needs a closer look; one that may continue a word
 _ZERO_WIDTH_JOINER = 0x200D
 _LOWER = np.uint64(0x2020202020202020)
 _MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
@@ -39,7 +38,7 @@ Table = tuple[ndarray, ndarray, ndarray, ndarray, ndarray]
 
 @kernel(forceinline=True)
 def _key(low: Any, high: Any, length: int) -> Any:
-    kept = uint64(min(length, 15))
+    kept = min(uint64(length), uint64(15))
     return low & _LOW_MASKS[kept], high & _HIGH_MASKS[kept] | uint64(length) << uint64(56)
 
 
@@ -312,8 +311,11 @@ def _identify(
 @kernel(forceinline=True)
 def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, count: int) -> int:
     """Apply the first rewrite that the newest token completes. Returns the new token count."""
-    words, flags, starts, ends = tokens
-    for row in range(rows[0], rows[1]):
+    words, flags, starts, ends, wrap = tokens
+    before_last = words[max(count - 2, 0)]
+    for row in range(uint64(rows[0]), uint64(rows[1])):
+        if rewrites[row, BEFORE_LAST] != before_last and rewrites[row, BEFORE_LAST]:
+            continue
         head, body = rewrites[row, HEAD_LENGTH], rewrites[row, BODY_LENGTH]
         for rest in range(rewrites[row, HAS_GAP], rewrites[row, HAS_GAP] * (MAX_GAP + 1) + 1):
             start = count - rest - head
@@ -327,35 +329,40 @@ def _rewrite(rewrites: ndarray, rows: tuple[int, int], tokens: Any, first: int, 
                 at += 1
             if at < count:
                 continue
-            end = ends[start + head - 1]
+            span = starts[start & wrap], ends[start + head - 1 & wrap]
             for at in range(count - rest, count):  # a rewrite with a gap never grows
                 to = at + body - head
-                words[to], flags[to], starts[to], ends[to] = (
-                    words[at],
-                    flags[at],
-                    starts[at],
-                    ends[at],
-                )
+                words[to], flags[to] = words[at], flags[at]
+                starts[to & wrap], ends[to & wrap] = starts[at & wrap], ends[at & wrap]
             for at in range(start, start + body):
-                words[at], starts[at], ends[at] = (
-                    rewrites[row, BODY + at - start],
-                    starts[start],
-                    end,
-                )
+                words[at] = rewrites[row, BODY + at - start]
+                starts[at & wrap], ends[at & wrap] = span
                 flags[at] = flags[at] if at == start else 0
             return count + body - head
     return count
 
 
-def plain_pauses() -> ndarray:
-    """For each byte, the break that it makes between words, or _INVOLVED if it may do more."""
-    kinds = ch.character_table()[:128] & ch.KIND_MASK
-    cases = [kinds == ch.SEPARATOR, kinds == ch.PAUSE, kinds == ch.STOP]
-    pauses = np.full(256, _INVOLVED, np.uint8)
-    pauses[:128] = np.select(cases, [0, fl.CLAUSE_START, _NEW_SENTENCE], _INVOLVED)
-    pauses[list(b":;<=-")] = _INVOLVED
-    pauses[(kinds == ch.DIGIT).nonzero()] = pauses[ord("&")] = pauses[128:] = _JOINING
-    return pauses
+@kernel(forceinline=True)
+def _below(place: Any) -> Any:
+    return ~uint64(0) if place >= 64 else (uint64(1) << uint64(place)) - uint64(1)
+
+
+@kernel(forceinline=True)
+def _survey(data: ndarray, at: Any, end: int) -> Any:
+    """Bits for 64 bytes: letters, ends of clauses and of sentences, and bytes that need more care."""
+    one, within = uint64(1), _below(end - int64(at))
+    letters = bytes_among(data, at, 97, 26, 32) & within
+    sentence_ends = bytes_among(data, at, 46, 1, 0)  # .
+    clause_ends = bytes_among(data, at, 44, 1, 0) | bytes_among(data, at, 40, 2, 0)  # , ( )
+    gaps = bytes_among(data, at, 34, 1, 2) | bytes_among(data, at, 39, 1, 0)  # space " '
+    gaps |= bytes_among(data, at, 45, 1, 0) & letters >> one  # -
+    doubled = letters & bytes_repeated(data, at)
+    long = letters & letters >> one
+    for shift in (2, 4, 8):
+        long &= long >> uint64(shift)
+    plain = (letters | sentence_ends | clause_ends | gaps) & within
+    involved = ~plain | doubled & doubled >> one | long
+    return letters, clause_ends | sentence_ends, sentence_ends, involved
 
 
 @kernel(forceinline=True)
@@ -363,50 +370,61 @@ def _read_plain_words(
     data: ndarray,
     start: int,
     end: int,
-    pauses: ndarray,
-    grammar: ndarray,
+    follows: ndarray,
     table: Table,
+    add: bool,
     tokens: Any,
     n_tokens: int,
     pending: int,
 ) -> tuple[int, int, int, bool]:
-    """Read on while words are short, ASCII and in the table, as most are, 16 bytes at a time.
+    """Read on while words are short and ASCII, with plain marks between them, as most are.
 
     Returns where it stopped, the token count, the next token's flags, and whether the last word
     may complete a rewrite. Indexes are unsigned, which spares a test for negative ones.
     """
-    slots, keys, _, _, _ = table
-    words, flags, starts, ends = tokens
-    one, at, count, plain = uint64(1), uint64(start), uint64(n_tokens), uint64(len(grammar) - 1)
-    limit = uint64(max(min(end, len(data) - 18, start + len(words) - REWRITE_WIDTH - n_tokens), 0))
+    words, flags, starts, ends, _ = tokens
+    wrap = uint64(tokens[4])
+    slots, keys, plain = table[0], table[1], uint64(len(follows) - 1)
+    one, at, count = uint64(1), uint64(start), uint64(n_tokens)
+    limit = uint64(max(min(end, len(data) - 80, start + len(words) - n_tokens - 64), 0))
+    previous = uint64(words[max(n_tokens - 1, 0)])
     while at < limit:
-        length = leading_letters(data, at)
-        stop = at + length
-        pause = int64(pauses[data[stop]])
-        if length == 0:
-            if pause >= _INVOLVED or data[at] == 46:  # a full stop may end an abbreviation
-                break
-            at, pending = at + one, pending | pause
-            continue
-        if length > 15 or pause == _JOINING or stop > uint64(end):
-            break
-        low, high = eight_bytes(data, at) | _LOWER, eight_bytes(data, at + uint64(8)) | _LOWER
-        low, high = _key(low, high, int64(length))
-        slot = _first_slot(slots, low, high)
-        word = uint64(uint32(slots[slot]))
-        while keys[word, 0] ^ low | keys[word, 1] ^ high and word:
-            slot = slot + one & uint64(len(slots) - 1)
+        letters, clause_ends, sentence_ends, involved = _survey(data, at, end)
+        # Adding a mark's bit carries it across the gap, to the start of the next word.
+        clauses, sentences = ~letters + clause_ends, ~letters + sentence_ends
+        reach = trailing_zeros(involved)
+        byte = data[at + reach]
+        joins = at + reach < uint64(end) and (byte >= 128 or byte == 38 or 48 <= byte <= 57)
+        firsts, stops = letters & ~(letters << one), ~letters & letters << one
+        stops &= _below(reach + uint64(not joins))
+        stop = uint64(0)
+        while stops:
+            first, stop = trailing_zeros(firsts), trailing_zeros(stops)
+            firsts, stops = firsts & firsts - one, stops & stops - one
+            low, high = eight_bytes(data, at + first), eight_bytes(data, at + first + uint64(8))
+            pending |= int64(clauses >> first & one) * fl.CLAUSE_START
+            pending |= int64(sentences >> first & one) * fl.SENTENCE_START
+            flags[count] = pending | int64(~low >> uint64(5) & one) * fl.CAPITALISED
+            low, high = _key(low | _LOWER, high | _LOWER, stop - first & uint64(15))
+            slot = _first_slot(slots, low, high)
             word = uint64(uint32(slots[slot]))
-        if not word:
+            while min(keys[word, 0] ^ low | keys[word, 1] ^ high, word):
+                slot = slot + one & uint64(len(slots) - 1)
+                word = uint64(uint32(slots[slot]))
+            if add and not word:
+                return int64(at + first), int64(count), pending, False
+            words[count], starts[count & wrap], ends[count & wrap] = word, at + first, at + stop
+            count, pending = count + one, 0
+            if follows[min(word, plain)] >> (previous & uint64(63)) & one:
+                return int64(at + stop), int64(count), 0, True
+            previous = word
+        onward = trailing_zeros((letters | involved) & ~_below(stop))
+        gap = _below(onward) & ~_below(stop)
+        pending |= (clause_ends & gap != 0) * fl.CLAUSE_START
+        pending |= (sentence_ends & gap != 0) * fl.SENTENCE_START
+        at += onward
+        if involved or not onward:
             break
-        words[count], starts[count], ends[count] = word, at, stop
-        flags[count] = pending | fl.CAPITALISED * (data[at] < 97)
-        count += one
-        row = min(word, plain)
-        rewriting = grammar[row, FIRST_REWRITE] < grammar[row, LAST_REWRITE]
-        if rewriting | (grammar[row, ROLES] & fl.ABBREVIATION != 0) | (pause == _INVOLVED):
-            return int64(stop), int64(count), 0, rewriting
-        at, pending = stop + one + uint64(data[stop + one] == 32), pause
     return int64(at), int64(count), pending, False
 
 
@@ -447,25 +465,30 @@ def scan(
     language: tuple[ndarray, ndarray, ndarray, ndarray, ndarray, int, bool],
     table: Table,
     add: bool,
-    tokens: tuple[ndarray, ndarray, ndarray, ndarray],
+    tokens: Any,
     offsets: ndarray,
     points: ndarray,
     spelling: ndarray,
 ) -> int:
-    """Fill `tokens` (words, flags, byte starts and ends) and `offsets`. Returns the count or FULL.
+    """Fill `tokens` (words, flags, byte starts and ends, wrap) and `offsets`. Gives the count or FULL.
 
+    Starts and ends are indexed modulo `wrap + 1`, so a caller that wants none can keep them short.
     The last row of the grammar is blank, and serves every word that the language does not list.
     """
-    characters, entities, pauses, grammar, rewrites, scope, strip = language
-    words, flags, starts, ends = tokens
+    characters, entities, grammar, follows, rewrites, scope, strip = language
+    words, flags, starts, ends, wrap = tokens
     known, plain, count = table[4][0], len(grammar) - 1, int64(0)
     offsets[0] = 0
     for text in range(len(bounds) - 1):
         at, end, first = bounds[text], bounds[text + 1], count
         pending = int64(_NEW_SENTENCE)
         while at < end:
+            role = grammar[min(words[count - 1], plain), ROLES] if count > first else 0
+            if role & fl.ABBREVIATION and data[at] == 46:  # .
+                at += 1
+                continue
             at, count, pending, rewriting = _read_plain_words(
-                data, at, end, pauses, grammar, table, tokens, count, pending
+                data, at, end, follows, table, add, tokens, count, pending
             )
             if at < end and not rewriting:
                 length, stop, flag, pause = _read_token(
@@ -478,13 +501,9 @@ def scan(
                     if flag & fl.SYMBOL and count > first:  # it comments on the words before it
                         pause, pending = pause | pending, 0
                     words[count], flags[count] = word, flag | pending
-                    starts[count], ends[count] = at, stop
+                    starts[count & wrap], ends[count & wrap] = at, stop
                     count, pending, rewriting = count + 1, pause, True
-                elif not (
-                    data[at] == 46  # .
-                    and count > first
-                    and grammar[min(words[count - 1], plain), ROLES] & fl.ABBREVIATION
-                ):
+                else:
                     pending |= pause
                 at = stop
             if rewriting:

@@ -14,6 +14,7 @@ from sentirule.threads import map_threads
 
 PIECE_SIZE = 1 << 19  # characters scanned at once, so that their tokens stay in the CPU's cache
 _NO_SPANS = np.empty(0, np.int32)
+_RING, _NO_WRAP = (32, 31), -1  # rewrites look back at the spans of a few tokens
 
 
 class Scanner:
@@ -25,14 +26,13 @@ class Scanner:
 
     def __init__(self, language: str | Language = "plain", words: Iterable[str] = ()) -> None:
         self.language = get_language(language)
-        own_words, grammar, rewrites = self.language.compiled
+        own_words, grammar, follows, rewrites = self.language.compiled
         self.vocabulary = own_words.copy()
         self.vocabulary.add(words)
         self.roles = grammar[:, scan_kernels.ROLES]
         scope = min(int(self.language.negation_scope), 1 << 30)
         strip = bool(self.language.strip_accents)
-        characters = character_table(), entity_table(), scan_kernels.plain_pauses()
-        self._tables = *characters, grammar, rewrites, scope, strip
+        self._tables = character_table(), entity_table(), grammar, follows, rewrites, scope, strip
 
     def roles_of(self, words: np.ndarray) -> np.ndarray:
         """The role bits (see `text.flags`) of each word id."""
@@ -66,8 +66,9 @@ class Scanner:
         while True:
             vocabulary = self.vocabulary.copy(room) if learn else self.vocabulary
             words, flags = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
-            starts, ends = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
-            output = words, flags, starts, ends
+            kept, wrap = (capacity, _NO_WRAP) if spans else _RING
+            starts, ends = np.empty(kept, np.int32), np.empty(kept, np.int32)
+            output = words, flags, starts, ends, wrap
             count = scan_kernels.scan(
                 data,
                 bounds,

@@ -4,8 +4,10 @@ from functools import partial
 from typing import Any
 
 from llvmlite import ir
-from numba import uint64
+from numba import int64, uint64
 from numba.extending import intrinsic
+
+_BLOCK, _INDEX = ir.VectorType(ir.IntType(8), 64), ir.IntType(32)
 
 
 def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
@@ -20,15 +22,34 @@ def eight_bytes(_: Any, array: Any, index: Any) -> Any:
     return uint64(array, uint64), partial(_load, kind=ir.IntType(64))
 
 
+def _spread(builder: Any, value: Any) -> Any:
+    single = builder.insert_element(_BLOCK(None), builder.trunc(value, _BLOCK.element), _INDEX(0))
+    return builder.shuffle_vector(single, _BLOCK(None), ir.VectorType(_INDEX, _BLOCK.count)(None))
+
+
 @intrinsic
-def leading_letters(_: Any, array: Any, index: Any) -> Any:
-    """How many ASCII letters `array[index:index + 16]` begins with."""
+def bytes_among(_: Any, array: Any, index: Any, first: Any, count: Any, ignored: Any) -> Any:
+    """A bit for each byte of `array[index:index + 64]`: is `byte | ignored` in this range?"""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sixteen = ir.VectorType(ir.IntType(8), 16)
-        lowered = builder.or_(_load(context, builder, signature, arguments, sixteen), sixteen(32))
-        others = builder.icmp_unsigned(">=", builder.sub(lowered, sixteen(ord("a"))), sixteen(26))
-        first = builder.cttz(builder.bitcast(others, ir.IntType(16)), ir.IntType(1)(0))
-        return builder.zext(first, ir.IntType(64))
+        first, count, ignored = (_spread(builder, value) for value in arguments[2:])
+        block = builder.or_(_load(context, builder, signature, arguments, _BLOCK), ignored)
+        among = builder.icmp_unsigned("<", builder.sub(block, first), count)
+        return builder.bitcast(among, ir.IntType(64))
+
+    return uint64(array, uint64, int64, int64, int64), generate
+
+
+@intrinsic
+def bytes_repeated(_: Any, array: Any, index: Any) -> Any:
+    """A bit for each byte of `array[index:index + 64]`: is the next the same, but for case?"""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, index = arguments
+        here, after = (
+            builder.or_(_load(context, builder, signature, (array, at), _BLOCK), _BLOCK(32))
+            for at in (index, builder.add(index, index.type(1)))
+        )
+        return builder.bitcast(builder.icmp_unsigned("==", here, after), ir.IntType(64))
 
     return uint64(array, uint64), generate
