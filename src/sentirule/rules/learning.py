@@ -15,7 +15,7 @@ from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Classes
 from sentirule.threads import map_threads
 
-MOST_MINED = 150_000
+MOST_MINED = 40_000, 150_000  # one for each row, within these bounds
 _MOST_WEIGHTS = 4_000_000
 _SMALL_CORPUS = 1_000_000  # tokens
 _CALIBRATION_ROWS = 2000
@@ -51,7 +51,7 @@ def learn(
 
         def fit(held_out: np.ndarray | None) -> tuple[Fit | None, Solution]:
             fitting = Fit(problem, weights if held_out is None else weights * ~held_out)
-            limit = min(MOST_MINED, _MOST_WEIGHTS // len(classes))
+            limit = min(int(np.clip(len(y), *MOST_MINED)), _MOST_WEIGHTS // len(classes))
             rules = fitting.choose(max(limit, max_rules or 0))
             solution = fitting.solve(rules if held_out is None else rules[occurring[rules]])
             # Fewer rules need other weights, which in turn change which rules matter.

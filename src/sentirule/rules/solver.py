@@ -25,6 +25,7 @@ WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6)
 SLACK = 1.6  # the noise of a label, against a variance of 1 for a text's own rules
 RATIO_POWER = 1.5
 RATIO_SMOOTHING = 1.5
+LEAST_PHRASE_RATIO = 0.4  # phrases such as "of the" cost time and say nothing
 VECTOR_ROWS, VECTOR_FADE = 100, 0.8  # past these rows, vectors give way to the rules themselves
 BIAS_VARIANCE = 0.1
 COMMON_WORD = 0.05  # a word in this share of the texts has its vector halved
@@ -95,11 +96,12 @@ class Fit:
     def choose(self, limit: int) -> np.ndarray:
         """The candidates that are given, and up to `limit` that lean the most surely."""
         candidates = self.problem.candidates
-        needed = np.where(candidates.patterns.lengths() == 1, *min_texts(self.n_rows))
-        frequent = np.flatnonzero(self.texts > needed - 0.5)
-        if len(frequent) > limit:
-            sureness = self._ratios(frequent).max(axis=1) * np.sqrt(self.texts[frequent])
-            frequent = frequent[largest(sureness, limit)]
+        is_word = candidates.patterns.lengths() == 1
+        frequent = np.flatnonzero(self.texts > np.where(is_word, *min_texts(self.n_rows)) - 0.5)
+        ratios = self._ratios(frequent).max(axis=1)
+        leaning = np.flatnonzero(is_word[frequent] | (ratios >= LEAST_PHRASE_RATIO))
+        frequent, ratios = frequent[leaning], ratios[leaning]
+        frequent = frequent[largest(ratios * np.sqrt(self.texts[frequent]), limit)]
         chosen = candidates.given.copy()
         chosen[frequent] = True
         return np.flatnonzero(chosen)

@@ -57,20 +57,20 @@ class Language:
         rewritten = " ".join([*self.rewrites, *self.rewrites.values()]).split()
         vocabulary = Vocabulary(listed + rewritten)
         ids = {word: number for number, word in enumerate(vocabulary.words)}
-        grammar = np.zeros((len(ids) + 1, len(scan_kernels.GRAMMAR_COLUMNS)), np.int32)
+        grammar = np.zeros((len(scan_kernels.GRAMMAR_ROWS), len(ids) + 1), np.int32)
         for name, words in self.roles.items():
-            grammar[[ids[word] for word in words if word], scan_kernels.ROLES] |= _ROLES[name]
+            grammar[scan_kernels.ROLES, [ids[word] for word in words if word]] |= _ROLES[name]
         # Grouped by the word that completes them, longest first.
         patterns = sorted(
             (ids[before.split()[-1]], -len(before.split()), before) for before in self.rewrites
         )
         rows = [_rewrite_row(before, self.rewrites[before], ids) for _, _, before in patterns]
-        edges = np.searchsorted([last for last, _, _ in patterns], np.arange(len(grammar) + 1))
-        grammar[:, scan_kernels.FIRST_REWRITE] = edges[:-1]
-        grammar[:, scan_kernels.LAST_REWRITE] = edges[1:]
+        edges = np.searchsorted([last for last, _, _ in patterns], np.arange(len(ids) + 2))
+        grammar[scan_kernels.FIRST_REWRITE] = edges[:-1]
+        grammar[scan_kernels.LAST_REWRITE] = edges[1:]
         # For each word, a bit for each id (modulo 64) after which it needs a closer look.
-        follows, always = np.zeros(len(grammar), np.uint64), 2**64 - 1
-        follows[grammar[:, scan_kernels.ROLES] & flags.ABBREVIATION > 0] = always
+        follows, always = np.zeros(len(ids) + 1, np.uint64), 2**64 - 1
+        follows[grammar[scan_kernels.ROLES] & flags.ABBREVIATION > 0] = always
         for (last, _, _), row in zip(patterns, rows, strict=True):
             before_last = row[scan_kernels.BEFORE_LAST]
             follows[last] |= np.uint64(1 << before_last % 64 if before_last else always)

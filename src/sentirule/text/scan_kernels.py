@@ -21,7 +21,7 @@ MAX_WORD = 64  # code points; the rest of a longer word is left out of its term
 SCRATCH_BYTES = 4 * MAX_WORD + 16
 MAX_GAP = 5  # words that "..." may stand for in a rewrite
 FULL = -1  # the word table or the output needs more room
-GRAMMAR_COLUMNS = ROLES, FIRST_REWRITE, LAST_REWRITE = range(3)
+GRAMMAR_ROWS = ROLES, FIRST_REWRITE, LAST_REWRITE = range(3)
 REWRITE_WIDTH = 8
 HEAD_LENGTH, BODY_LENGTH, HAS_GAP, BEFORE_LAST, HEAD, BODY = *range(5), 4 + REWRITE_WIDTH
 
@@ -44,7 +44,7 @@ def _key(low: Any, high: Any, length: int) -> Any:
 
 @kernel(forceinline=True)
 def _first_slot(slots: ndarray, low: Any, high: Any) -> Any:
-    mixed = (low ^ high * _MIX_HIGH) * _MIX_LOW
+    mixed = low * _MIX_LOW + high * _MIX_HIGH
     return mixed >> leading_zeros(uint64(len(slots) - 1))
 
 
@@ -59,7 +59,11 @@ def _find(table: Table, spelling: ndarray, length: int, add: bool) -> int:
     slot = int64(_first_slot(slots, low ^ tail, high))
     while slots[slot]:
         word = slots[slot]
-        if keys[word, 0] == low and keys[word, 1] == high and ends[word + 1] - ends[word] == length:
+        if (
+            keys[2 * word] == low
+            and keys[2 * word + 1] == high
+            and ends[word + 1] - ends[word] == length
+        ):
             at = 15
             while at < length and pool[ends[word] + at] == spelling[at]:
                 at += 1
@@ -69,11 +73,12 @@ def _find(table: Table, spelling: ndarray, length: int, add: bool) -> int:
     if not add:
         return 0
     word = size[0]
-    if word == len(keys) or ends[word] + length > len(pool):
+    if word == len(ends) - 1 or ends[word] + length > len(pool):
         return FULL
     for at in range(length):
         pool[ends[word] + at] = spelling[at]
-    slots[slot], keys[word, 0], keys[word, 1], ends[word + 1] = word, low, high, ends[word] + length
+    keys[2 * word], keys[2 * word + 1] = low, high
+    slots[slot], ends[word + 1] = word, ends[word] + length
     size[0] += 1
     return word
 
@@ -408,7 +413,7 @@ def _read_plain_words(
             low, high = _key(low | _LOWER, high | _LOWER, stop - first & uint64(15))
             slot = _first_slot(slots, low, high)
             word = uint64(uint32(slots[slot]))
-            while min(keys[word, 0] ^ low | keys[word, 1] ^ high, word):
+            while min(keys[word << one] ^ low | keys[word << one | one] ^ high, word):
                 slot = slot + one & uint64(len(slots) - 1)
                 word = uint64(uint32(slots[slot]))
             if add and not word:
@@ -430,32 +435,29 @@ def _read_plain_words(
 
 @subroutine
 def _mark_scopes(
-    words: ndarray, flags: ndarray, first: int, stop: int, grammar: ndarray, scope: int
+    words: ndarray, flags: ndarray, first: int, stop: int, roles: ndarray, scope: int
 ) -> None:
     """Mark one text's negated and conceded tokens, and the clauses that words begin."""
-    left = conceding = 0
-    unconceded = first
+    negated_until, conceding, unconceded = first, 0, first
+    opening = fl.ADVERSATIVE | fl.CONCESSIVE | fl.CONNECTIVE
+    # Choices are selections and not branches, since no CPU can predict where clauses begin.
     for place in range(uint64(first), uint64(stop)):
         flag, at = int64(flags[place]), int64(place)
-        role = grammar[uint64(min(words[place], len(grammar) - 1)), ROLES]
-        if not role | flag & (fl.CLAUSE_START | fl.SYMBOL):
-            flags[place] = flag | conceding | (left > 0)
-            left -= 1
-            continue
-        if flag & fl.SENTENCE_START:
-            unconceded = at
-        if role & (fl.ADVERSATIVE | fl.CONCESSIVE | fl.CONNECTIVE):
+        role = int64(roles[min(uint64(uint32(words[place])), uint64(len(roles) - 1))])
+        unconceded = max(unconceded, at * (flag & fl.SENTENCE_START != 0))
+        if role & opening:
             flag |= fl.CLAUSE_START
-        if flag & fl.CLAUSE_START:
+            if role & fl.ADVERSATIVE:
+                for earlier in range(uint64(unconceded), place):
+                    flags[earlier] |= fl.CONCEDED
+                unconceded = at
             conceding = fl.CONCEDED * (role & fl.CONCESSIVE != 0)
-        if role & fl.ADVERSATIVE:
-            for earlier in range(unconceded, at):
-                flags[earlier] |= fl.CONCEDED
-            unconceded = at
-        if flag & (fl.CLAUSE_START | fl.SYMBOL) or role & (fl.SCOPE_END | fl.NEGATOR):
-            left = 0
-        flags[at] = flag | conceding | (left > 0)
-        left = scope if role & fl.NEGATOR else left - 1
+        else:
+            conceding &= (flag & fl.CLAUSE_START != 0) - 1
+        ending = flag & (fl.CLAUSE_START | fl.SYMBOL) | role & (fl.SCOPE_END | fl.NEGATOR)
+        negated_until &= (ending != 0) - 1
+        flags[place] = flag | conceding | (at < negated_until)
+        negated_until |= at + 1 + scope & -(role & fl.NEGATOR)
 
 
 @kernel
@@ -473,23 +475,25 @@ def scan(
     """Fill `tokens` (words, flags, byte starts and ends, wrap) and `offsets`. Gives the count or FULL.
 
     Starts and ends are indexed modulo `wrap + 1`, so a caller that wants none can keep them short.
-    The last row of the grammar is blank, and serves every word that the language does not list.
+    The last column of the grammar is blank, and serves every word that the language does not list.
     """
     characters, entities, grammar, follows, rewrites, scope, strip = language
     words, flags, starts, ends, wrap = tokens
-    known, plain, count = table[4][0], len(grammar) - 1, int64(0)
+    known, plain, count = table[4][0], len(follows) - 1, int64(0)
     offsets[0] = 0
     for text in range(len(bounds) - 1):
         at, end, first = bounds[text], bounds[text + 1], count
         pending = int64(_NEW_SENTENCE)
         while at < end:
-            role = grammar[min(words[count - 1], plain), ROLES] if count > first else 0
+            role = grammar[ROLES, min(words[count - 1], plain)] if count > first else 0
             if role & fl.ABBREVIATION and data[at] == 46:  # .
                 at += 1
                 continue
-            at, count, pending, rewriting = _read_plain_words(
-                data, at, end, follows, table, add, tokens, count, pending
-            )
+            rewriting = False
+            if data[at] < 128 and data[at] != 60:  # <
+                at, count, pending, rewriting = _read_plain_words(
+                    data, at, end, follows, table, add, tokens, count, pending
+                )
             if at < end and not rewriting:
                 length, stop, flag, pause = _read_token(
                     data, at, end, characters, entities, strip, points
@@ -508,9 +512,9 @@ def scan(
                 at = stop
             if rewriting:
                 row = min(words[count - 1], plain)
-                rows = grammar[row, FIRST_REWRITE], grammar[row, LAST_REWRITE]
+                rows = grammar[FIRST_REWRITE, row], grammar[LAST_REWRITE, row]
                 count = _rewrite(rewrites, rows, tokens, first, count)
-        _mark_scopes(words, flags, first, count, grammar, scope)
+        _mark_scopes(words, flags, first, count, grammar[ROLES], scope)
         offsets[text + 1] = count
     return count
 

@@ -29,7 +29,7 @@ class Scanner:
         own_words, grammar, follows, rewrites = self.language.compiled
         self.vocabulary = own_words.copy()
         self.vocabulary.add(words)
-        self.roles = grammar[:, scan_kernels.ROLES]
+        self.roles = grammar[scan_kernels.ROLES]
         scope = min(int(self.language.negation_scope), 1 << 30)
         strip = bool(self.language.strip_accents)
         self._tables = character_table(), entity_table(), grammar, follows, rewrites, scope, strip

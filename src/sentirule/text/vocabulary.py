@@ -43,7 +43,7 @@ class Vocabulary:
         pool, ends = _as_pool(words)
         own_pool, own_ends = self._pool()
         needed = len(self) + len(ends), len(own_pool) + len(pool)
-        if needed[0] > len(self.table[1]) or needed[1] > len(self.table[2]):
+        if needed[0] >= len(self.table[3]) or needed[1] > len(self.table[2]):
             self._allocate(needed[0] + len(self) // 2, needed[1] + len(own_pool) // 2)
             self._find(own_pool, own_ends, add=True)
         return self._find(pool, ends, add=True)
@@ -60,7 +60,7 @@ class Vocabulary:
     def _allocate(self, words: int, pool_bytes: int) -> None:
         self.table = (
             np.zeros(4 << words.bit_length(), np.int32),
-            np.zeros((words, 2), np.uint64),
+            np.zeros(2 * words, np.uint64),
             np.empty(pool_bytes, np.uint8),
             np.zeros(words + 1, np.int64),
             np.ones(1, np.int64),
