@@ -21,7 +21,6 @@ EDGE_WIDTH = 4  # so that no row straddles two cache lines
 # By walk: its first token, its node, and the value there. By token: its code, and its strength.
 WALK_ROWS = START, NODE, HELD, NEXT, BITS, PICK, LINK, STRENGTH = range(8)
 WALKS = 512
-AHEAD = 16
 NO_TERM = -1
 FULL = -1
 _MIX = tuple(np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32))
@@ -112,10 +111,9 @@ def _step(
     for walk in range(uint64(n_walks)):
         picks[going] = walk
         going += uint64(uint32(bits[walk] & ~sieve[uint32(held[walk] & len(sieve) - 1)]) == 0)
-    for pick in range(min(uint64(AHEAD), going)):
+    for pick in range(going):
         prefetch(edges, held[uint32(picks[pick])] & len(edges) - 1)
     for pick in range(going):
-        prefetch(edges, held[uint32(picks[pick + uint64(AHEAD)])] & len(edges) - 1)
         walk = uint32(picks[pick])
         row = _edge(edges, held[walk] & len(edges) - 1, nodes[walk], codes[walk])
         starts[pick], nodes[pick], held[pick] = (

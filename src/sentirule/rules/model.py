@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numba import uint32, uint64
 
-from sentirule.compiled import kernel, prefetch
+from sentirule.compiled import kernel
 from sentirule.io.model_file import Parts, require
 from sentirule.rules.matcher import Matcher, Matches
 from sentirule.rules.table import NO_SOURCE, ORIGINS, RuleTable
@@ -209,7 +209,6 @@ def _sum_rules(
         # The poles are summed together, in the pass that also weighs the two sides for `mixed`.
         lows = highs = net = gross = conceded_net = conceded_gross = 0.0
         for at in range(first, stop):
-            prefetch(weights, rules[min(at + uint64(16), uint64(len(rules) - 1))])
             rule, is_conceded = uint32(rules[at]), np.float64(conceded[at])
             strength = 1 + is_conceded * (concession - 1)
             lows += weights[rule, low] * strength
