@@ -18,8 +18,8 @@ from sentirule.io import model_file
 from sentirule.rules.model import RuleModel, Weighting
 from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import MINED, RuleTable
-from sentirule.scoring import model as scoring
 from sentirule.scoring.classes import Classes
+from sentirule.text import buffers
 from sentirule.text.detection import LanguageGate
 from sentirule.text.language import get_language
 
@@ -96,7 +96,7 @@ def test_a_conceded_side_counts_twice_towards_mixed():
 
 def test_scores_do_not_depend_on_batches_or_threads(monkeypatch):
     alone = np.vstack([MODEL.predict_proba([text]) for text in TEXTS])
-    monkeypatch.setattr(scoring, "PIECE_SIZE", 64)
+    monkeypatch.setattr(buffers, "PIECE_SIZE", 64)
     with ThreadPoolExecutor(4) as pool:
         for result in pool.map(MODEL.predict_proba, [TEXTS] * 8):
             np.testing.assert_array_equal(result, alone)
@@ -109,7 +109,7 @@ def predict_in_child(queue):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_worker_can_predict(monkeypatch):
-    monkeypatch.setattr(scoring, "PIECE_SIZE", 64)
+    monkeypatch.setattr(buffers, "PIECE_SIZE", 64)
     expected, context = MODEL.predict(TEXTS).tolist(), multiprocessing.get_context("fork")
     queue = context.Queue()
     child = context.Process(target=predict_in_child, args=(queue,))

@@ -158,7 +158,7 @@ def test_every_container_gives_the_same_tokens(wrap):
 def test_ids_do_not_depend_on_how_the_work_is_split(monkeypatch):
     texts = [f"word{n % 97} and w{n % 13}" for n in range(500)]
     whole = ENGLISH.scan(texts)
-    monkeypatch.setattr(scanner, "PIECE_SIZE", 50)
+    monkeypatch.setattr(scanner, "_LEARNING_PIECE", 200)
     np.testing.assert_array_equal(ENGLISH.scan(texts).words, whole.words)
 
 

@@ -20,7 +20,7 @@ from sentirule.errors import InputError
 from sentirule.io.model_file import Parts, require, write_model
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import softmax
-from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, split
+from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.flags import SENTENCE_START
 from sentirule.text.tokens import Tokens
@@ -93,7 +93,7 @@ class AspectModel:
         from sentirule.aspects.columns import join_columns, mention_columns
 
         listed = None if aspects is None else AspectList(aspects, self.language)
-        pieces = split(as_column(texts), PIECE_SIZE)
+        pieces = share(texts, PIECE_SIZE)
         firsts = np.cumsum([0, *map(len, pieces)]).tolist()
 
         def work(job: tuple[Column, int]) -> "dict[str, pa.Array]":

@@ -1,28 +1,19 @@
-"""What the text classifiers share: checks before fitting, and passing work on to `model_`."""
+"""What the text classifiers share: passing work on to `model_`."""
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sentirule.builtin.loading import DATA, load
-from sentirule.errors import InputError
-from sentirule.rules.model import RuleModel
-from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Explanation
 from sentirule.scoring.model import ScoringModel
-from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import LanguageGate, foreign_rows
-from sentirule.text.tokens import Tokens
+from sentirule.text.buffers import Texts
 
 if TYPE_CHECKING:
     import polars as pl
-
-_MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
@@ -62,64 +53,3 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which `sentirule.load` opens."""
         self._fitted().save(path)
-
-
-def training_rows(
-    X: Texts, y: Any, ordered: Sequence[Any] | None = None
-) -> tuple[Column, Classes, np.ndarray]:
-    """The texts, their classes and each text's class index, checked before any work."""
-    texts = as_column(X)
-    classes, indexes = Classes.encode(y, ordered)
-    if len(texts) != len(indexes):
-        raise InputError(f"There are {len(texts):,} texts but {len(indexes):,} labels.")
-    return texts, classes, indexes
-
-
-def open_prior(prior: Any, language: str) -> RuleModel | None:
-    """The model that a `prior` parameter stands for."""
-    if prior == "auto":
-        return load(language) if (DATA / f"{language}.sentirule").is_file() else None
-    model = load(prior) if isinstance(prior, str | os.PathLike) else prior
-    if model is not None and not (isinstance(model, RuleModel) and model.classes.poles):
-        raise InputError('prior is "auto", None, or a rule model whose classes lie on a scale.')
-    return model
-
-
-def gate_for(language: str, tokens: Tokens) -> LanguageGate:
-    """The gate for a model trained on these texts, whose vocabulary must hold the gate's words."""
-    gate = LanguageGate.for_language(language)
-    is_mixed = foreign_rows(tokens, gate.votes(tokens.vocabulary)).mean() > _MOST_FOREIGN
-    return LanguageGate([], []) if is_mixed else gate
-
-
-def _by_class(classes: Classes, class_weight: dict[Any, float]) -> np.ndarray:
-    positions = classes.positions(list(class_weight))
-    unknown = [label for label in class_weight if label not in positions]
-    # A fold may lack a rare class, so a spare key is a slip only if some class goes without.
-    if unknown and len(positions) < len(classes):
-        raise InputError(
-            f"class_weight names {unknown}, but the labels are {classes.labels.tolist()}."
-        )
-    weights = np.ones(len(classes))
-    weights[list(positions.values())] = [class_weight[label] for label in positions]
-    return weights
-
-
-def row_weights(
-    classes: Classes, indexes: np.ndarray, class_weight: Any = None, sample_weight: Any = None
-) -> np.ndarray:
-    """Each row's weight, with a mean of 1 over the rows that count."""
-    weights = np.ones(len(indexes)) if sample_weight is None else np.asarray(sample_weight, float)
-    if weights.shape != indexes.shape:
-        raise InputError("sample_weight needs one number for each text.")
-    if isinstance(class_weight, dict):
-        weights = weights * _by_class(classes, class_weight)[indexes]
-    elif class_weight == "balanced":
-        weights = weights / np.maximum(np.bincount(indexes, weights), 1e-300)[indexes]
-    elif class_weight is not None:
-        raise InputError('class_weight is None, "balanced" or a dict from label to weight.')
-    if not np.isfinite(weights).all() or (weights < 0).any():
-        raise InputError("Weights must be finite and not negative.")
-    if np.count_nonzero(np.bincount(indexes, weights)) < 2:
-        raise InputError("Training needs two classes or more with a weight above 0.")
-    return weights / weights[weights > 0].mean()

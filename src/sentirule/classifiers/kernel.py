@@ -7,13 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from sentirule.classifiers.base import (
-    TextClassifier,
-    gate_for,
-    open_prior,
-    row_weights,
-    training_rows,
-)
+from sentirule.classifiers.base import TextClassifier
+from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, training_rows
 from sentirule.errors import InputError
 from sentirule.kernel.documents import (
     DocumentFeatures,

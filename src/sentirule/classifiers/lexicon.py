@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.utils import Tags
 
-from sentirule.classifiers.base import TextClassifier, training_rows
+from sentirule.classifiers.base import TextClassifier
+from sentirule.classifiers.inputs import training_rows
 from sentirule.errors import InputError
 from sentirule.lexicon.fitting import (
     combine,

@@ -3,16 +3,20 @@
 import inspect
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Annotated, Any
 
 from typer import Option
 
-import sentirule
 from sentirule.errors import InputError
 from sentirule.io.names import listing
 from sentirule.io.terminal import excerpt
 
-_METHODS = {"rules": "RuleClassifier", "kernel": "KernelClassifier", "lexicon": "LexiconClassifier"}
+_METHODS = {
+    "rules": ("rule_trainer", "RuleTrainer"),
+    "kernel": ("kernel", "KernelClassifier"),
+    "lexicon": ("lexicon", "LexiconClassifier"),
+}
 
 Method = Annotated[
     str | None,
@@ -71,7 +75,8 @@ class Recipe:
         method = self.method or ("kernel" if self.encoder else "rules")
         if method not in _METHODS:
             raise InputError(f"--method is one of {', '.join(_METHODS)}, not {excerpt(method)}.")
-        estimator = getattr(sentirule, _METHODS[method])
+        module, name = _METHODS[method]
+        estimator = getattr(import_module(f"sentirule.classifiers.{module}"), name)
         accepted = inspect.signature(estimator).parameters
         if method == "rules" and order and "neutral" in order:
             order = None  # a plain fact is neutral without lying between praise and blame

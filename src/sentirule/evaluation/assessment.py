@@ -1,5 +1,6 @@
 """Metrics of a fitted model on labelled texts, and of an estimator by cross-validation."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,6 @@ def cross_validate(
     estimator: Any, texts: Texts, labels: list[Any], k: int, seed: int = 0
 ) -> Metrics:
     """Score each row with a model fitted on the other folds. Repeated texts share a fold."""
-    from sklearn.base import clone
-
     strings = np.array(as_strings(texts), dtype=object)
     classes, indexes = Classes.encode(labels, getattr(estimator, "ordered", None))
     filled = np.array([bool(text.strip()) for text in strings])
@@ -46,7 +45,7 @@ def cross_validate(
     probabilities, answered = np.zeros((len(labels), len(shown))), np.zeros(len(labels), bool)
     for train, test in track(folds, "Folds", k):
         train = train[filled[train]]
-        model = clone(estimator).fit(strings[train], classes.labels[indexes[train]]).model_
+        model = copy(estimator).fit(strings[train], classes.labels[indexes[train]]).model_
         verdicts = model.judge(strings[test])
         columns = [shown.index(label) for label in model.classes_.tolist()]
         probabilities[np.ix_(test, columns)] = softmax(verdicts.scores)

@@ -115,7 +115,7 @@ def find_contradictions(
     confidence, suspects = (1 + against) / 2, against > 0.5
     suspects &= positive | ~rated["row"].is_in(with_problem.implode()).to_numpy()
     if min(positive.sum(), (~positive).sum()) >= _LEAST_OF_A_SIDE and suspects.any():
-        from sentirule.classifiers.rule import RuleClassifier
+        from sentirule.classifiers.rule_trainer import RuleTrainer
 
         # Equal texts share a fold, and each side is dealt evenly.
         dealt = rated.select(
@@ -127,9 +127,9 @@ def find_contradictions(
             tested, training = np.flatnonzero(suspects & (halves == half)), halves != half
             training &= np.cumsum(sizes * training, dtype=np.int64) <= _TRAINING_CHARACTERS
             if len(tested) and 0 < positive[training].sum() < training.sum():
-                model = RuleClassifier(language, class_weight="balanced", random_state=seed)
-                model.fit(rated["text"].filter(training), positive[training].astype(int))
-                chances = model.predict_proba(rated["text"].gather(tested))
+                trainer = RuleTrainer(language, class_weight="balanced", random_state=seed)
+                trainer.fit(rated["text"].filter(training), positive[training].astype(int))
+                chances = trainer.model_.predict_proba(rated["text"].gather(tested))
                 confidence[tested] = np.where(positive[tested], chances[:, 0], chances[:, 1])
     return (
         rated.select("row", "stars", "sentiment", confidence=pl.Series(confidence))

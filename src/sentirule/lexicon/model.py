@@ -13,10 +13,9 @@ from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence
 from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
-from sentirule.text.buffers import Column, Texts, as_column, split
+from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
-from sentirule.text.scanner import PIECE_SIZE
 from sentirule.text.tokens import readable
 from sentirule.threads import map_threads
 
@@ -55,7 +54,7 @@ class LexiconModel(ScoringModel):
         def score(piece: Column) -> np.ndarray:
             return self.scorer.score(self.scorer.scanner.scan_known(piece), self.settings)
 
-        return np.concatenate(map_threads(score, split(as_column(texts), PIECE_SIZE)))
+        return np.concatenate(map_threads(score, share(texts)))
 
     def judge_piece(self, piece: Column) -> Verdicts:
         tokens = self.scorer.scanner.scan_known(piece)

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from sentirule.classifiers.base import training_rows
+from sentirule.classifiers.inputs import training_rows
 from sentirule.classifiers.lexicon import LexiconClassifier
 from sentirule.errors import InputError
 from sentirule.papers.presets import LsaFeatures, top_classifier

@@ -9,7 +9,7 @@ from sentirule.text.buffers import Texts, as_column, split
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 
-BLOCK_TOKENS = 1 << 23
+BLOCK_TOKENS = 1 << 21
 _MEMORY = 256 << 20
 _SCAN_SIZE = 1 << 25
 _NO_SPANS = np.empty(0, np.int32)

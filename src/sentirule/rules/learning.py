@@ -46,6 +46,7 @@ def learn(
                 occurring[found.patterns] = True
             matches.append(found.patterns, found.conceded, found.offsets, rows)
             fingerprints[rows] = _fingerprints(tokens.words, tokens.offsets)
+        corpus.close()  # its memory is needed now
         problem = Problem(candidates, matches, classes, y, seed)
         folds = _held_out_folds(fingerprints, y, weights, seed)
 

@@ -83,7 +83,7 @@ class Matcher:
         if (spans[:, 0] >= spans[:, 1]).any():
             raise ValueError("a rule has an empty term")
         # Most phrases extend another, so the table is far from full even at this size.
-        bits = max((len(codes) - len(joints) - len(spans)) * 2, 32).bit_length()
+        bits = max((len(codes) - len(joints) - len(spans)) * 3 // 2, 32).bit_length()
         roots = np.zeros(2 * (len(vocabulary) + len(absent)), np.int32)
         edges = np.zeros((1 << bits, EDGE_WIDTH), np.int32)
         self._trie = roots, edges, np.zeros(1 << bits - 4, np.int32)

@@ -22,10 +22,10 @@ from sentirule.scoring.model import (
     ScoringModel,
     Verdicts,
 )
-from sentirule.text.buffers import Column, split
+from sentirule.text.buffers import Column, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
-from sentirule.text.scanner import PIECE_SIZE, Scanner
+from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
 
@@ -148,7 +148,7 @@ class RuleModel(ScoringModel):
         return notes
 
     def reasons(self, column: Column, scores: np.ndarray) -> list[str]:
-        pieces = split(column, PIECE_SIZE)
+        pieces = share(column)
         edges = np.cumsum([0, *map(len, pieces)])
         jobs = zip(pieces, (scores[a:b] for a, b in pairwise(edges)), strict=True)
         return [line for lines in map_threads(self._piece_reasons, jobs) for line in lines]

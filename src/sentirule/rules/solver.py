@@ -162,7 +162,7 @@ class Fit:
             kept = tuple(np.empty(len(array) + 1, array.dtype) for array in found)
             kernels.renumber(tuple(found), numbers, kept)
             size = kept[2][len(rows)]
-            matches = Matches(kept[0][:size].copy(), kept[1][:size], kept[2][:-1].astype(np.int32))
+            matches = Matches(kept[0][:size], kept[1][:size], kept[2][:-1].astype(np.int32))
             strengths = WEIGHTING.strengths(matches, np.float32)
             matrix = strengths, matches.patterns, matches.offsets
             dense = np.zeros((len(rows), vectors.shape[1] + 1), np.float32)
@@ -170,7 +170,7 @@ class Fit:
             if len(vectors):
                 kernels.sum_vectors(matrix, vector_rows, factors, vectors, dense)
             spreads.append(dense[:: len(rows) // 2000 + 1].var(axis=0).sum() if len(rows) else 0)
-            squares.append(np.square(strengths).sum() / max(size, 1))
+            squares.append(strengths @ strengths / max(size, 1))
             design.append(*matrix, dense, rows)
         return float(np.mean(squares)), float(np.mean(spreads))
 

@@ -11,8 +11,7 @@ from sentirule.errors import InputError
 from sentirule.io.model_file import Parts, write_model
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence, Explanation
-from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, split
-from sentirule.text.scanner import PIECE_SIZE
+from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
 from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
@@ -65,7 +64,7 @@ class ScoringModel(ABC):
 
     def judge(self, texts: Texts) -> Verdicts:
         """Score texts on all threads."""
-        pieces = split(as_column(texts), PIECE_SIZE)
+        pieces = share(texts)
         if len(pieces) == 1:
             return self.judge_piece(pieces[0])
         parts = map_threads(self.judge_piece, pieces)

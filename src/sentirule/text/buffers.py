@@ -9,6 +9,10 @@ import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.io.limits import MAX_TEXT_BYTES
+from sentirule.threads import thread_count
+
+PIECE_SIZE = 3 << 18  # characters scored at once, so that their tokens stay in the CPU's cache
+_LEAST_SHARE = 1 << 17  # characters that are worth starting a thread for
 
 Texts = Any  # a list, a NumPy array, or a pandas, Polars or Arrow column of strings
 Column = Any  # a list or an Arrow string array
@@ -67,19 +71,26 @@ def as_strings(texts: Texts) -> list[str]:
     return [as_text(text) for text in column] if type(column) is list else column.to_pylist()
 
 
-def split(column: Column, size: int) -> list[Column]:
-    """Consecutive slices of about `size` characters each; always at least one."""
+def split(column: Column, size: int, parts: int = 1) -> list[Column]:
+    """Consecutive slices of about `size` characters, or less to make `parts`; at least one."""
     if len(column) < 2:
         return [column]
     if type(column) is list:
         try:
             ends = np.fromiter(map(len, column), np.int64, len(column)).cumsum()
         except TypeError:
-            return split(as_strings(column), size)
+            return split(as_strings(column), size, parts)
     else:
         ends = _arrow_offsets(column)[1:]
+    size = min(size, max((ends[-1] - ends[0]) // parts + 1, _LEAST_SHARE))
     cuts = np.flatnonzero(np.diff((ends - ends[0]) // size)) + 1
     return [column[a:b] for a, b in pairwise([0, *cuts.tolist(), len(column)])]
+
+
+def share(texts: Texts, size: int | None = None) -> list[Column]:
+    """The texts in slices for `map_threads`, enough to keep every thread busy."""
+    column = as_column(texts)
+    return split(column, size or PIECE_SIZE, thread_count()) if len(column) > 1 else [column]
 
 
 def _arrow_offsets(column: Column) -> np.ndarray:

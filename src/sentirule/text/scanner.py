@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from sentirule.text import scan_kernels
-from sentirule.text.buffers import Column, Texts, as_column, split, utf8
+from sentirule.text.buffers import Column, Texts, share, utf8
 from sentirule.text.characters import character_table, entity_table
 from sentirule.text.language import Language, get_language
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.threads import map_threads
 
-PIECE_SIZE = 1 << 19  # characters scanned at once, so that their tokens stay in the CPU's cache
+_LEARNING_PIECE = 1 << 21  # characters; each piece starts a vocabulary of its own
 _NO_SPANS = np.empty(0, np.int32)
 _RING, _NO_WRAP = (32, 31), -1  # rewrites look back at the spans of a few tokens
 
@@ -44,7 +44,7 @@ class Scanner:
         The new words go to a copy of the scanner's vocabulary, or to `into`, which lets several
         calls share their ids. The result does not depend on the number of threads.
         """
-        pieces = split(as_column(texts), 4 * PIECE_SIZE)
+        pieces = share(texts, _LEARNING_PIECE)
         parts = map_threads(lambda piece: self._scan(piece, spans, learn=True), pieces)
         if into is None and len(parts) == 1:
             return parts[0]
@@ -54,7 +54,7 @@ class Scanner:
         return Tokens.concatenate(parts)
 
     def scan_known(self, piece: Column, spans: bool = False) -> Tokens:
-        """Scan one piece (see `buffers.split`) on this thread. Unknown words get the id 0."""
+        """Scan one piece (see `buffers.share`) on this thread. Unknown words get the id 0."""
         return self._scan(piece, spans, learn=False)
 
     def _scan(self, piece: Column, spans: bool, learn: bool) -> Tokens:

@@ -1,0 +1,138 @@
+"""Training a rule model without scikit-learn, whose import takes longer than a small fit."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cache
+from itertools import chain
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, training_rows
+from sentirule.errors import InputError
+from sentirule.rules.candidates import gather_candidates
+from sentirule.rules.corpus import Corpus
+from sentirule.rules.learning import learn
+from sentirule.rules.model import RuleModel
+from sentirule.scoring.classes import Classes
+from sentirule.text.buffers import Texts
+from sentirule.text.detection import LanguageGate, detect_language
+from sentirule.text.language import get_language
+from sentirule.text.scanner import Scanner
+from sentirule.text.tokens import Tokens
+from sentirule.vectors.shipped import shipped_space
+from sentirule.vectors.space import WordVectors
+
+_log = logging.getLogger("sentirule")
+_SPACE_TOKENS = 30_000, 1_500_000  # a space from fewer is noise, and from more is slow
+_thread_pools = cache(ThreadpoolController)
+
+
+class RuleTrainer:
+    """The options and fitting of `RuleClassifier`."""
+
+    model_: RuleModel
+
+    def __init__(
+        self,
+        language: str = "auto",
+        max_rules: int | None = None,
+        extend: bool = True,
+        prior: str | os.PathLike[str] | RuleModel | None = "auto",
+        ordered: Sequence[Any] | None = None,
+        class_weight: str | dict[Any, float] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.language = language
+        self.max_rules = max_rules
+        self.extend = extend
+        self.prior = prior
+        self.ordered = ordered
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from texts and their labels."""
+        texts, classes, indexes = training_rows(X, y, self.ordered)
+        weights = row_weights(classes, indexes, self.class_weight, sample_weight)
+        corpus = self._scan(iter([texts]))
+        return self._learn(*corpus, classes, indexes, weights)
+
+    def fit_batches(self, batches: Iterable[tuple[Texts, Any]]) -> Self:
+        """Learn from (texts, labels) pairs that are read once, in bounded memory."""
+        labels: list[Any] = []
+        shared: dict[Any, Any] = {}
+
+        def texts() -> Iterator[Texts]:
+            for batch, batch_labels in batches:
+                if len(batch) != len(batch_labels):
+                    raise InputError("A batch has more or fewer labels than texts.")
+                values = np.asarray(batch_labels, dtype=object).tolist()
+                labels.extend(map(shared.setdefault, values, values))
+                yield batch
+
+        corpus = self._scan(texts())
+        classes, indexes = Classes.encode(labels, self.ordered)
+        weights = row_weights(classes, indexes, self.class_weight)
+        return self._learn(*corpus, classes, indexes, weights)
+
+    def _scan(self, batches: Iterator[Texts]) -> tuple[Corpus, RuleModel | None]:
+        if self.max_rules is not None and not (
+            isinstance(self.max_rules, Integral) and self.max_rules > 0
+        ):
+            raise InputError(f"max_rules must be a whole number above 0, not {self.max_rules!r}.")
+        first: Texts = next(filter(len, batches), [])
+        automatic = self.language == "auto"
+        language = get_language((detect_language(first) or "en") if automatic else self.language)
+        prior = open_prior(self.prior, language.code)
+        if prior is not None:
+            if not automatic and prior.language.code != language.code:
+                raise InputError(
+                    f"The prior is for the language {prior.language.code!r}, not {language.code!r}."
+                )
+            language = prior.language
+        if not language.roles:
+            _log.info("The language is not English or Spanish, so training uses plain terms.")
+        space = shipped_space(language.code) if self.extend else None
+        gate = LanguageGate.for_language(language.code)
+        words = chain(
+            space.words if space else (),
+            prior.table.patterns.words if prior else (),
+            gate.native + gate.foreign,
+        )
+        return Corpus(Scanner(language, words), chain([first], batches)), prior
+
+    def _learn(
+        self,
+        corpus: Corpus,
+        prior: RuleModel | None,
+        classes: Classes,
+        indexes: np.ndarray,
+        weights: np.ndarray,
+    ) -> Self:
+        # BLAS threads would compete with ours, and their rounding varies with their number.
+        with closing(corpus), _thread_pools().limit(limits=1, user_api="blas"):
+            if not corpus.n_tokens:
+                raise InputError("The texts hold no words to learn from.")
+            language, sample = corpus.language, next(corpus.tokens())
+            gate = gate_for(language.code, sample)
+            space = (shipped_space(language.code) or _own_space(sample)) if self.extend else None
+            candidates = gather_candidates(corpus, len(classes), space, prior)
+            random = self.random_state
+            random = random if hasattr(random, "randint") else np.random.RandomState(random)
+            seed = random.randint(2**31)
+            learned = learn(corpus, candidates, classes, indexes, weights, self.max_rules, seed)
+        self.model_ = RuleModel(classes, *learned, language, gate)
+        return self
+
+
+def _own_space(tokens: Tokens) -> WordVectors | None:
+    fewest, most = _SPACE_TOKENS
+    if len(tokens.words) < fewest:
+        return None
+    sample = tokens.take(np.arange(0, len(tokens), len(tokens.words) // most + 1))
+    return WordVectors.from_tokens(sample, "ppmi") or None
