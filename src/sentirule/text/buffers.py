@@ -31,8 +31,8 @@ def as_column(texts: Texts) -> Column:
     if arrow := sys.modules.get("pyarrow"):
         if hasattr(texts, "to_arrow"):
             texts = texts.to_arrow()
-        elif hasattr(getattr(texts, "array", None), "__arrow_array__"):
-            texts = arrow.array(texts.array)
+        elif hasattr(values := getattr(texts, "array", None), "__arrow_array__"):
+            texts = arrow.array(values)
         if isinstance(texts, arrow.Array | arrow.ChunkedArray):
             if not any(is_text(texts.type) for is_text in _arrow_text_types(arrow)):
                 return texts.to_pylist()

@@ -354,7 +354,7 @@ def _below(place: Any) -> Any:
 
 @kernel(forceinline=True)
 def _survey(data: ndarray, at: Any, end: int) -> Any:
-    """Bits for 64 bytes: letters, ends of clauses and of sentences, and bytes that need more care."""
+    """Bits for 64 bytes: letters, ends of clauses, ends of sentences, and all that is involved."""
     one, within = uint64(1), _below(end - int64(at))
     letters = bytes_among(data, at, 97, 26, 32) & within
     sentence_ends = bytes_among(data, at, 46, 1, 0)  # .
@@ -472,7 +472,7 @@ def scan(
     points: ndarray,
     spelling: ndarray,
 ) -> int:
-    """Fill `tokens` (words, flags, byte starts and ends, wrap) and `offsets`. Gives the count or FULL.
+    """Fill `tokens` (words, flags, byte starts, byte ends, wrap) and `offsets`, or return FULL.
 
     Starts and ends are indexed modulo `wrap + 1`, so a caller that wants none can keep them short.
     The last column of the grammar is blank, and serves every word that the language does not list.
