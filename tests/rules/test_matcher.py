@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -69,3 +70,15 @@ def test_more_matches_than_tokens():
 def test_patterns_read_as_people_write_them():
     patterns = Patterns.of_terms([["not ¬work"], ["¬sturdy"], ["lid", "¬leak"], ["sin_duda"]])
     assert patterns.describe() == ["not work", "NOT sturdy", "lid + NOT leak", "sin duda"]
+
+
+@given(st.integers(0, 10**6))
+def test_a_long_text_against_a_crowded_sieve(seed):
+    random, words = np.random.default_rng(seed), [f"w{number}" for number in range(6)]
+    text = " ".join(random.choice(words, 1300))
+    phrases = sorted({" ".join(random.choice(words, random.integers(2, 6))) for _ in range(30)})
+    tokens = SCANNER.scan([text])
+    matcher = Matcher(Patterns.of_terms([phrase] for phrase in phrases), tokens.vocabulary)
+    matcher._trie[2][:] = -1
+    found = Counter(phrases[term] for term in matcher.locate(tokens)[1][:, 0])
+    assert found == Counter({p: len(re.findall(f"(?={p})", text)) for p in phrases})

@@ -43,11 +43,18 @@ def naive_scan(text):
             word = word[0]
         word = regex.sub("[\ufe0f🏽]|\u200d(?![😍👍])", "", word)
         word = unicodedata.normalize("NFD", unicodedata.normalize("NFD", word).casefold())
-        yield regex.sub(r"([a-z])\1{2,}", r"\1\1", word), *match.span()
+        word = regex.sub(r"([a-z])\1{3,}", r"\1\1\1", word)[:64]
+        yield regex.sub(r"([a-z])\1\1", r"\1\1", word), *match.span()
 
 
 ALPHABET = "aabosTZ   .,!?'’-_\n17éÉñßΣςЖж\u0301\u0323नम्े好吃😍👍🏽\u200d\ufe0f"
-texts_of = st.lists(st.text(ALPHABET, max_size=30) | st.text("abcT ", max_size=50), max_size=6)
+# Long and mostly plain, so that the path which reads 64 bytes at a time is taken.
+plain_text = st.lists(
+    st.sampled_from(["ab", "T", "abcdefgh", "aaa", *"      ", *".,-\"'(!7é"]),
+    min_size=40,
+    max_size=150,
+).map("".join)
+texts_of = st.lists(st.text(ALPHABET, max_size=30) | plain_text, max_size=6)
 
 
 @given(texts_of)
@@ -56,6 +63,19 @@ def test_agrees_with_a_regular_expression(texts):
     spelled = [word for text in tokens.word_lists() for word in text]
     found = list(zip(spelled, tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
     assert found == [token for text in texts for token in naive_scan(text)]
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"   .,()-\"'<!&", "not", "do", "n't", "but", "Mr", "x"]), min_size=60
+    )
+)
+def test_the_wide_path_gives_what_the_careful_one_does(pieces):
+    # Within 80 bytes of the end of its buffer, a text is read one character at a time.
+    text = "".join(pieces)[:80]
+    careful, wide = (ENGLISH.scan_known(texts, spans=True) for texts in ([text], [text, " " * 200]))
+    for name in ("words", "flags", "starts", "ends"):
+        np.testing.assert_array_equal(getattr(wide, name), getattr(careful, name))
 
 
 @given(st.lists(st.sampled_from(["no", "but", "x", "y", ",", ".", "and"]), max_size=25))

@@ -160,6 +160,8 @@ def match(
                     places[n_places, 0], places[n_places, 1] = (walks[HELD, walk] >> 1) - 1, at
                     places[n_places, 2] = at + length - 1
                     n_places += walks[HELD, walk] > 1
+                if length == walks.shape[1] - WALKS:  # the longest term; the sieve lets strays by
+                    break
                 n_walks = _step(walks, n_walks, length, len(roots), edges, sieve)
                 length += 1
         if len(members):

@@ -144,7 +144,7 @@ class Matcher:
         try:
             scratch = self._spare_scratch.pop()
         except IndexError:
-            walks = np.zeros((len(WALK_ROWS), WALKS + self._longest + 1), np.int32)
+            walks = np.zeros((len(WALK_ROWS), WALKS + self._longest), np.int32)
             scratch = np.zeros(self._n_terms + 1, np.uint8), walks
         capacity = 3 * (offsets.item(-1) - offsets.item(0)) + 8
         found_offsets = np.empty(len(offsets), np.int64)

@@ -486,7 +486,7 @@ def scan(
         pending = int64(_NEW_SENTENCE)
         while at < end:
             role = grammar[ROLES, min(words[count - 1], plain)] if count > first else 0
-            if role & fl.ABBREVIATION and data[at] == 46:  # .
+            if role & fl.ABBREVIATION and data[at] == 46 and ends[count - 1 & wrap] == at:  # .
                 at += 1
                 continue
             rewriting = False
