@@ -146,7 +146,8 @@ def _sources(
     vector_rows, signs = candidates.vector_rows[rules], candidates.vector_signs[rules]
     words = np.flatnonzero((vector_rows != NO_VECTOR) & (signs > 0))
     favoured = weights[words].argmax(axis=1)
-    for label in np.unique(favoured):
+
+    def trace(label: int) -> None:
         alike = words[favoured == label]
         extended, seen = alike[origins[alike] == EXTENDED], alike[texts[alike] > 0]
         seen = seen[largest(weights[seen, label] * np.sqrt(texts[seen]), _MOST_SOURCES)]
@@ -154,6 +155,8 @@ def _sources(
             targets = candidates.vectors[vector_rows[seen]].T
             for part in np.array_split(extended, len(extended) // 4096 + 1):
                 sources[part] = seen[(candidates.vectors[vector_rows[part]] @ targets).argmax(1)]
+
+    map_threads(trace, np.unique(favoured))
     # A negated word is traced to whatever the plain word is.
     plain = np.full(len(candidates.vectors) + 1, NO_SOURCE, np.int32)
     plain[vector_rows[words]] = np.where(origins[words] == EXTENDED, sources[words], words)
