@@ -42,6 +42,11 @@ Machine: {machine}.
 
 ## Where we lose
 
+Nearly all of these are fixed costs, which larger inputs repay. A command imports Numba and Arrow
+before it starts. A call from Python passes through several kernels. A small fit still carries the
+word space and the built-in model, and calibrates on folds. The exception is reading CSV: pandas
+keeps pace with Arrow's bare parser, and we also check the quoting and the encoding.
+
 {losses}
 """
 

@@ -26,6 +26,28 @@ model, rows = fasttext.load_model(sys.argv[1]), list(csv.reader(open(sys.argv[2]
 labels, chances = model.predict([re.sub(r"[\n.,!?()\"]", " ", row[0].lower()) for row in rows])
 csv.writer(sys.stdout).writerows(r + [a[0], p[0]] for r, a, p in zip(rows, labels, chances))
 """
+FASTTEXT_FOLDS = r"""
+import csv, re, sys, fasttext
+rows, folds = list(csv.reader(open(sys.argv[1])))[1:], int(sys.argv[2])
+lines = [f"__label__{r[1]} " + re.sub(r"[\n.,!?()\"]", " ", r[0].lower()) + "\n" for r in rows]
+for fold in range(folds):
+    with open("fold.txt", "w") as file:
+        file.writelines(x for n, x in enumerate(lines) if folds == 1 or n % folds != fold)
+    model = fasttext.train_supervised("fold.txt", **OPTIONS)
+    if folds == 1:
+        model.save_model("fold.bin")
+    else:
+        with open("held.txt", "w") as file:
+            file.writelines(lines[fold::folds])
+        print(model.test("held.txt"))
+""".replace("OPTIONS", repr(FASTTEXT_OPTIONS))
+PYFIM_RULES = r"""
+import csv, re, sys, fim
+stop, rows = set(sys.argv[2].split()), list(csv.reader(open(sys.argv[1])))[1:]
+sets = [(set(re.findall(r"\w+", text.lower())) - stop, label) for text, label in rows]
+for wanted in {label for _, label in sets}:
+    print(fim.eclat([words for words, label in sets if label == wanted], supp=2, zmax=3))
+"""
 
 
 def clean(texts: list[str]) -> list[str]:

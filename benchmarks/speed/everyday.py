@@ -13,6 +13,7 @@ import sentirule
 from benchmarks import peers
 from benchmarks.harness import SENTIRULE, Bench, Result
 from benchmarks.inputs import LANGUAGES, reviews
+from sentirule.text.stemming import stop_words
 
 SIZES = (1, 1000, 100_000)
 SHORT, LONG = "short English", "long English"
@@ -147,19 +148,21 @@ def _commands(bench: Bench, fasttext: Path) -> Iterator[Result]:
     model = bench.folder / "everyday.sentirule"
     for rows in SIZES[1:]:
         path, repeats = file(SHORT, rows), 2 if rows < 10_000 else 1
-        for arguments in (
-            ["predict", "--explain"],
-            ["train", "-o", model],
-            ["evaluate"],
-            ["evaluate", "--cv", 5],
-            ["mine"],
-            ["aspects", "predict"],
-            ["report", "-o", bench.folder / "everyday.html"],
+        scoring = "fastText script", bench.python(peers.FASTTEXT_PREDICT, fasttext, path).seconds
+        fit, folds = (bench.python(peers.FASTTEXT_FOLDS, path, k).seconds for k in (1, 5))
+        mining = bench.python(peers.PYFIM_RULES, path, " ".join(stop_words("en"))).seconds
+        vader = "VADER, scoring only", bench.vader_seconds(pl.read_csv(path)["text"].to_list())
+        for arguments, peer in (
+            (["predict", "--explain"], ("fastText script, with no reasons", scoring[1])),
+            (["train", "-o", model], ("fastText script", fit)),
+            (["evaluate"], scoring),
+            (["evaluate", "--cv", 5], ("fastText script", folds)),
+            (["mine"], ("PyFIM script, itemsets only", mining)),
+            (["aspects", "predict"], vader),
+            (["report", "-o", bench.folder / "everyday.html"], vader),
         ):
-            name = " ".join(map(str, arguments)).split(" -o")[0]
-            yield command(
-                f"`sentirule {name}`, {rows:,} {SHORT}", *arguments, path, repeats=repeats
-            )
+            case = f"`sentirule {' '.join(map(str, arguments)).split(' -o')[0]}`, {rows:,} {SHORT}"
+            yield command(case, *arguments, path, peer=peer, repeats=repeats)
     yield command("`sentirule rules en`", "rules", "en", "-o", bench.folder / "rules.csv")
     yield command("`sentirule explain`", "explain", "Great phone, but it broke.")
     yield command("`sentirule --help`", "--help")
