@@ -10,7 +10,8 @@ INSTALLED := $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 demo: $(VENV)/installed
 	mkdir -p demo-output
 	$(BIN)/sentirule train examples/reviews.csv -o demo-output/reviews.sentirule
-	$(BIN)/sentirule explain "Looks lovely, but the lid leaks." -m demo-output/reviews.sentirule
+	$(BIN)/sentirule evaluate examples/reviews.csv --cv 3
+	$(BIN)/sentirule explain "Looks lovely, but the lid leaks."
 	$(BIN)/sentirule predict examples/reviews.csv -o demo-output/predictions.csv
 	$(BIN)/sentirule report examples/reviews.csv -o demo-output/report.html
 

@@ -138,7 +138,7 @@ def _read(data: ndarray, at: int, end: int, characters: ndarray, entities: ndarr
     return point, ch.IGNORED if point >> 12 == 0xE0 else ch.SEPARATOR, after
 
 
-@subroutine
+@kernel(forceinline=True)
 def _skip_tag(data: ndarray, at: int, end: int) -> tuple[int, int]:
     """Where the HTML tag at `at` ends (`at` if it is prose), and the break that it makes."""
     stop = first = at + 1 + (at + 1 < end and data[at + 1] == 47)  # /
@@ -245,10 +245,6 @@ def _read_token(
     """
     point, packed, stop = _read(data, at, end, characters, entities)
     kind = packed & ch.KIND_MASK
-    if data[at] == 60:  # <
-        tag_end, pause = _skip_tag(data, at, end)
-        if tag_end > at:
-            return 0, tag_end, 0, pause
     if 58 <= data[at] <= 61:  # : ; < =
         emoji, emoticon_end = _emoticon(data, at, end, characters)
         if emoji:
@@ -489,12 +485,16 @@ def scan(
             if role & fl.ABBREVIATION and data[at] == 46 and ends[count - 1 & wrap] == at:  # .
                 at += 1
                 continue
-            rewriting = False
-            if data[at] < 128 and data[at] != 60:  # <
+            tag_end, pause = _skip_tag(data, at, end) if data[at] == 60 else (at, 0)  # <
+            if tag_end > at:
+                at, pending = tag_end, pending | pause
+                continue
+            start, rewriting = at, False
+            if data[at] < 128:
                 at, count, pending, rewriting = _read_plain_words(
                     data, at, end, follows, table, add, tokens, count, pending
                 )
-            if at < end and not rewriting:
+            if at < end and not rewriting and (at == start or data[at] != 60):
                 length, stop, flag, pause = _read_token(
                     data, at, end, characters, entities, strip, points
                 )
