@@ -82,13 +82,13 @@ def _machine() -> str:
 def _draw(results: list[Result]) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure((10, 1.2 + 0.3 * len(results)), layout="constrained")
+    figure = Figure((11, 1.2 + 0.3 * len(results)), layout="constrained")
     axes, places = figure.subplots(), range(len(results))
     ratios = [result.ratio or 0 for result in results]
     colours = ["#0072b2" if (r.ratio or 0) >= (r.target or 0) else "#d55e00" for r in results]
     axes.barh(places, [ratio - 1 for ratio in ratios], left=1, color=colours, height=0.6)
     axes.scatter([r.target for r in results], places, marker="|", c="black", s=160, label="Target")
-    names = [f"{r.case.replace('`', '')[:64]}  vs {r.peer_name[:28]}" for r in results]
+    names = [f"{r.case.replace('`', '')}  vs {r.peer_name.split(' (')[0]}" for r in results]
     axes.set_yticks(places, names, fontsize=8)
     axes.set(xscale="log", xlabel="Times as fast as the peer", ylim=(len(results) - 0.4, -0.6))
     axes.xaxis.set_major_formatter("{x:g}×")
