@@ -56,8 +56,8 @@ def find_header(rows: Rows) -> int:
 def read_header(rows: Rows, position: int, asked: Collection[str]) -> tuple[list[str], int]:
     """The column names, and the position of the first data row. The user named those `asked`."""
     log = logging.getLogger("sentirule")
-    if titles := sum(filled(row) > 0 for row in rows[:position]):
-        log.info("The table starts in row %d, below %d of titles.", position + 1, titles)
+    if any(map(filled, rows[:position])):
+        log.info("The table starts in row %d, below a title.", position + 1)
     names = list(rows[position])
     for at, row in enumerate(rows[position + 1 : position + 3], position + 1):
         if any(map(_SURVEY_HEADER.match, row)):
