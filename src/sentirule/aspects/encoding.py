@@ -11,7 +11,6 @@ from sentirule.kernel.encoder import SentenceEncoder, unit_rows
 from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.text.tokens import Tokens
 
-HEADS = ("targets", "categories", "polarity")
 _REACH = 12  # tokens on each side of a mention
 
 
@@ -68,7 +67,7 @@ def mention_inputs(passage: Passage, mentions: Mentions) -> np.ndarray:
 
 @dataclass(frozen=True)
 class EncoderHeads:
-    """What each of HEADS adds to its linear scores, from the encoder's vectors."""
+    """What the encoder's vectors add to the linear scores of targets, categories and polarity."""
 
     encoder: SentenceEncoder
     heads: dict[str, KernelWeights]

@@ -79,10 +79,6 @@ class KernelWeights:
     coef: np.ndarray  # float32 (features, outputs)
     intercept: np.ndarray  # float32 (outputs,)
 
-    @property
-    def sparse_coef(self) -> np.ndarray:
-        return self.coef[len(self.coef) - self.widths[2] :]
-
     def decision(self, features: Features) -> np.ndarray:
         """Scores of shape (rows, outputs)."""
         features.check_widths(self.widths)

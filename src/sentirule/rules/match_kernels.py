@@ -1,8 +1,8 @@
 """The compiled matcher: a trie of terms, walked from all tokens at once, one word at a time.
 
-The trie is (roots, edges, sieve). A node's value is `2 * (term + 1) + has_children`.
+The trie is (roots, edges, sieve). A node's value is its term plus one, or 0 if none.
 `roots` has the value of each word's node, by code. `edges` is a hash table of (parent, code,
-value) rows, which hold their whole key, so it is exact. A bit of `sieve` is set for each edge's
+value) rows, which hold their whole key, so it is exact. Two bits of `sieve` are set for each edge's
 hash: it fits in the CPU's cache, and spares most absent phrases a slow look at `edges`.
 A term that is a whole pattern has that pattern's number; members of sets are numbered after.
 """
@@ -18,7 +18,8 @@ from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
 
 PARENT, CODE, VALUE = range(3)
 EDGE_WIDTH = 4  # so that no row straddles two cache lines
-# By walk: its first token, its node, and the value there. By token: its code, and its strength.
+# By walk: its first token, its node, the value or hash held, its next code, its sieve bits, and
+# the walks that pass. By token: its code, and its strength.
 WALK_ROWS = START, NODE, HELD, NEXT, BITS, PICK, LINK, STRENGTH = range(8)
 WALKS = 512
 NO_TERM = -1
@@ -56,10 +57,6 @@ def insert_terms(trie: Any, codes: ndarray, spans: ndarray, ends: ndarray) -> No
     for term in range(len(spans)):
         node = int64(codes[spans[term, 0]])
         for at in range(spans[term, 0] + 1, spans[term, 1]):
-            if node < len(roots):
-                roots[node] |= 1
-            else:
-                edges[node - len(roots), VALUE] |= 1
             mixed, bits = _hash(node, codes[at])
             sieve[mixed & uint64(len(sieve) - 1)] |= bits
             row = _edge(edges, int64(mixed) & len(edges) - 1, node, codes[at])
@@ -89,7 +86,7 @@ def _note_terms(walks: ndarray, n_walks: int, seen: ndarray, found: ndarray, cou
     starts, held, strengths, listed = walks[START], walks[HELD], walks[STRENGTH], uint64(count)
     seen[0] = 1  # so that a node with no term is never listed
     for walk in range(uint64(n_walks)):
-        mark = uint32(held[walk] >> 1)
+        mark = uint32(held[walk])
         before = seen[mark]
         seen[mark], found[listed] = before | strengths[uint32(starts[walk])], int64(mark) - 1
         listed += uint64(before == 0)
@@ -157,9 +154,9 @@ def match(
                 count = _note_terms(walks, n_walks, seen, found, count)
                 for walk in range(n_walks if len(places) else 0):
                     at = window + walks[START, walk]
-                    places[n_places, 0], places[n_places, 1] = (walks[HELD, walk] >> 1) - 1, at
+                    places[n_places, 0], places[n_places, 1] = walks[HELD, walk] - 1, at
                     places[n_places, 2] = at + length - 1
-                    n_places += walks[HELD, walk] > 1
+                    n_places += walks[HELD, walk] > 0
                 if length == walks.shape[1] - WALKS:  # the longest term; the sieve lets strays by
                     break
                 n_walks = _step(walks, n_walks, length, len(roots), edges, sieve)

@@ -9,7 +9,7 @@ import numpy as np
 from sentirule.rules import match_kernels
 from sentirule.rules.match_kernels import EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_ROWS, WALKS
 from sentirule.rules.patterns import AND, Patterns
-from sentirule.text.ragged import gather_ranges, join_offsets
+from sentirule.text.ragged import gather_ranges, join_offsets, row_numbers
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.threads import map_threads
@@ -34,7 +34,7 @@ class Matches:
 
     def rows(self) -> np.ndarray:
         """The text that each match belongs to."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+        return row_numbers(self.offsets)
 
     def take(self, rows: np.ndarray) -> "Matches":
         picked, offsets = gather_ranges(self.offsets, rows)
@@ -97,8 +97,8 @@ class Matcher:
         terms[ends[~in_set][::-1]] = singles[::-1]
         unnumbered = np.unique(ends[in_set][terms[ends[in_set]] == NO_TERM])
         terms[unnumbered] = len(patterns) + np.arange(len(unnumbered))
-        roots += 2 * (terms[: len(roots)] - NO_TERM)
-        edges[:, VALUE] += 2 * (terms[len(roots) :] - NO_TERM)
+        roots[:] = terms[: len(roots)] + 1
+        edges[:, VALUE] = terms[len(roots) :] + 1
         self._longest = int((spans[:, 1] - spans[:, 0]).max(initial=1))
         self._n_terms = len(patterns) + len(unnumbered)
         self._terms, self._term_offsets = terms[ends], np.append(0, sizes.cumsum())

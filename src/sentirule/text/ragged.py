@@ -16,3 +16,8 @@ def gather_ranges(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np
 def join_offsets(parts: Sequence[np.ndarray]) -> np.ndarray:
     """The offsets of several ragged arrays laid end to end."""
     return np.concatenate([[0], *map(np.diff, parts)]).cumsum(dtype=np.int64)
+
+
+def row_numbers(offsets: np.ndarray) -> np.ndarray:
+    """The row that each value belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
