@@ -14,12 +14,11 @@ from sentirule.text.buffers import Texts
 from sentirule.text.flags import CLAUSE_START, NEGATED, SENTENCE_START, SYMBOL
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import stems, stop_words
-from sentirule.text.tokens import Tokens
+from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
 
 DATA = Path(__file__).parent / "data"
 DOUBTFUL = "?"  # before an entry of a list
-_NO_SPANS = np.empty(0, np.int32)
 
 
 @dataclass
@@ -134,7 +133,7 @@ def _view(
 ) -> View:
     flags[firsts] |= CLAUSE_START | SENTENCE_START  # so that no phrase leaves its clause
     offsets = np.append(firsts, len(words))
-    return View(Tokens(vocabulary, words, flags, offsets, _NO_SPANS, _NO_SPANS), places)
+    return View(Tokens(vocabulary, words, flags, offsets, NO_SPANS, NO_SPANS), places)
 
 
 def entries(listed: str) -> list[str]:

@@ -22,7 +22,13 @@ from sentirule.lexicon.word_lists import WordLists
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
+from sentirule.scoring.model import (
+    EMPTY,
+    NO_EVIDENCE,
+    ScoringModel,
+    Verdicts,
+    statuses,
+)
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
@@ -72,9 +78,8 @@ class KernelModel(ScoringModel):
         scores = self.calibration.apply(self.weights.decision(features))
 
         informed = features.dense.any(axis=1) | (features.sparse.sum(axis=1) > 0)
-        status = np.where(informed | (totals[:, MATCHES] > 0), OK, NO_EVIDENCE).astype(np.uint8)
-        status[foreign_rows(known, self._votes)] = OTHER_LANGUAGE
-        status[np.diff(tokens.offsets) == 0] = EMPTY
+        informed |= totals[:, MATCHES] > 0
+        status = statuses(tokens.offsets, foreign_rows(known, self._votes), informed)
         blank = np.isin(status, (EMPTY, NO_EVIDENCE))
         scores[blank] = self.classes.without_evidence(scores[blank])
         return Verdicts(scores, status, totals[:, MIXED] > 0)

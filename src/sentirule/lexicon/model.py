@@ -12,7 +12,11 @@ from sentirule.lexicon.word_lists import MAX_SIZE, WordLists
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence
-from sentirule.scoring.model import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, ScoringModel, Verdicts
+from sentirule.scoring.model import (
+    ScoringModel,
+    Verdicts,
+    statuses,
+)
 from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
@@ -62,9 +66,7 @@ class LexiconModel(ScoringModel):
         matched = totals[:, kernels.MATCHES] > 0
         scores = totals[:, kernels.SCORE, None] * self.calibration.slopes
         scores += self._baselines[matched.view(np.uint8)]
-        status = np.where(matched, OK, NO_EVIDENCE).astype(np.uint8)
-        status[foreign_rows(tokens, self._votes)] = OTHER_LANGUAGE
-        status[tokens.offsets[1:] == tokens.offsets[:-1]] = EMPTY
+        status = statuses(tokens.offsets, foreign_rows(tokens, self._votes), matched)
         return Verdicts(scores, status, totals[:, kernels.MIXED] > 0)
 
     def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:

@@ -7,12 +7,11 @@ import numpy as np
 from sentirule.rules.spool import Spool
 from sentirule.text.buffers import Texts, as_column, split
 from sentirule.text.scanner import Scanner
-from sentirule.text.tokens import Tokens
+from sentirule.text.tokens import NO_SPANS, Tokens
 
 BLOCK_TOKENS = 1 << 21
 _MEMORY = 256 << 20
 _SCAN_SIZE = 1 << 25
-_NO_SPANS = np.empty(0, np.int32)
 
 
 class Corpus:
@@ -46,7 +45,7 @@ class Corpus:
 
     def _restore(self, block: tuple[np.ndarray, ...]) -> tuple[Tokens, np.ndarray]:
         words, flags, offsets, rows = block
-        return Tokens(self.vocabulary, words, flags, offsets, _NO_SPANS, _NO_SPANS), rows
+        return Tokens(self.vocabulary, words, flags, offsets, NO_SPANS, NO_SPANS), rows
 
     def __iter__(self) -> Iterator[tuple[Tokens, np.ndarray]]:
         """Each block's tokens, and the numbers of its rows."""

@@ -32,6 +32,14 @@ class Verdicts:
     mixed: np.ndarray
 
 
+def statuses(offsets: np.ndarray, foreign: np.ndarray, informed: np.ndarray) -> np.ndarray:
+    """Each text's status, from its tokens' offsets, its language and whether it has evidence."""
+    status = np.where(informed, OK, NO_EVIDENCE).astype(np.uint8)
+    status[foreign] = OTHER_LANGUAGE
+    status[offsets[1:] == offsets[:-1]] = EMPTY
+    return status
+
+
 def softmax(scores: np.ndarray) -> np.ndarray:
     powers = np.exp(scores - scores.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)

@@ -8,12 +8,11 @@ from sentirule.text import scan_kernels
 from sentirule.text.buffers import Column, Texts, share, utf8
 from sentirule.text.characters import character_table, entity_table
 from sentirule.text.language import Language, get_language
-from sentirule.text.tokens import Tokens
+from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.threads import map_threads
 
 _LEARNING_PIECE = 1 << 21  # characters; each piece starts a vocabulary of its own
-_NO_SPANS = np.empty(0, np.int32)
 _RING, _NO_WRAP = (32, 31), -1  # rewrites look back at the spans of a few tokens
 
 
@@ -84,7 +83,7 @@ class Scanner:
                 break
             capacity, room = 3 * capacity, 4 * room
         if not spans:
-            return Tokens(vocabulary, words[:count], flags[:count], offsets, _NO_SPANS, _NO_SPANS)
+            return Tokens(vocabulary, words[:count], flags[:count], offsets, NO_SPANS, NO_SPANS)
         for places in (starts, ends):
             scan_kernels.to_string_indexes(data, bounds, offsets, places)
         return Tokens(

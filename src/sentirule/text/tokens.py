@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sentirule.text.ragged import gather_ranges, join_offsets
+from sentirule.text.ragged import gather_ranges, join_offsets, row_numbers
 from sentirule.text.vocabulary import Vocabulary
+
+NO_SPANS = np.empty(0, np.int32)
 
 
 @dataclass(slots=True)
@@ -44,7 +46,7 @@ class Tokens:
 
     def rows(self) -> np.ndarray:
         """The text that each token belongs to."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+        return row_numbers(self.offsets)
 
     def split_at(self, flag: int) -> tuple["Tokens", np.ndarray]:
         """The same tokens with each sentence or clause as a text, and the row each came from."""
