@@ -16,8 +16,8 @@ from scripts.corpora import SOURCES, data_folder, is_held_out, text_key
 from sentirule.aspects.background import Background
 from sentirule.aspects.model import AspectModel
 from sentirule.aspects.training import Trainer, with_corpus_words
-from sentirule.builtin.loading import DATA
-from sentirule.io.semeval import Corpus, Opinion, Sentence, read_semeval
+from sentirule.languages import language_file
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence, read_semeval
 from sentirule.text.detection import LanguageGate
 
 _SPANISH = ("restaurants-es", "restaurants-es-dev")
@@ -182,6 +182,6 @@ def build_model(
 
 if __name__ == "__main__":
     for code in sys.argv[1:] or POLARITY:
-        path = DATA / f"{code}-aspects.sentirule"
+        path = language_file(code, "aspects.sentirule")
         build_model(code).save(path)
         print(f"{path.name}: {path.stat().st_size / 1e6:.2f} MB")

@@ -16,8 +16,9 @@ from scipy.sparse import csr_array
 from scripts.model_rows import LABELS, N_FOLDS, sources, training_rows
 from scripts.model_rules import MIN_TEXTS, Rules, choose_rules, listed_sizes
 from scripts.model_weights import Design, fit_rules, fit_scores
-from sentirule.builtin.loading import DATA, LANGUAGES
 from sentirule.evaluation.metrics import measure
+from sentirule.languages import language_file
+from sentirule.loading import LANGUAGES
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.model import RuleModel, Weighting
 from sentirule.rules.patterns import Patterns
@@ -141,7 +142,9 @@ def main() -> None:
         parser.error("--leave-out needs --output, so that the shipped models stay whole")
     for language in arguments.languages or LANGUAGES:
         built = build(language, training_rows(language, arguments.leave_out))
-        path = (arguments.output or DATA) / f"{language}.sentirule"
+        path = language_file(language, "model.sentirule")
+        if arguments.output:
+            path = arguments.output / f"{language}.sentirule"
         path.parent.mkdir(parents=True, exist_ok=True)
         built.model.save(path)
         with pl.Config(tbl_rows=-1, float_precision=3, tbl_hide_column_data_types=True):

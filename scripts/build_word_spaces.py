@@ -14,8 +14,9 @@ import polars as pl
 
 from scripts.corpora import SOURCES, training_corpus
 from sentirule.errors import import_extra
-from sentirule.io.model_file import Parts, write_model
+from sentirule.languages import language_file
 from sentirule.lexicon import word_lists
+from sentirule.model_file import Parts, write_model
 from sentirule.vectors import shipped
 
 
@@ -48,7 +49,7 @@ def choose_words(language: str, limit: int) -> dict[str, str]:
         weight = _MEDIA_WEIGHT if name in _MEDIA else 1
         # Counting only lower case keeps most names out.
         counts.update({word: weight * count for word, count in found.rows() if word.islower()})
-    listed = word_lists.written_entries(word_lists.DATA / f"{language}.toml")
+    listed = word_lists.written_entries(language_file(language, "opinions.toml"))
     counts.update({entry: 3 for entry, _, _ in listed if entry.isalpha()})
 
     written = sorted(counts, key=lambda word: (-counts[word], len(word), word))
@@ -88,7 +89,7 @@ def build(language: str) -> None:
         {"levels": np.rint(vectors / steps).astype(np.int8), "steps": steps.astype(np.float32)},
     )
     parts.add_strings("words", words)
-    path = shipped.DATA / f"{language}.safetensors"
+    path = language_file(language, "space.safetensors")
     write_model(path, shipped.KIND, parts)
     print(f"{path.name}: {len(words):,} words, {path.stat().st_size / 1e6:.2f} MB")
 

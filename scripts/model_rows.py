@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from scripts.corpora import SOURCES, data_folder, text_key, training_corpus
-from sentirule.io.semeval import read_semeval
+from sentirule.reviews.semeval import read_semeval
 
 WRITTEN = Path(__file__).parent / "written"
 LABELS = ("negative", "neutral", "positive")

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sentirule.io import streams
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -43,3 +45,22 @@ def tiny_encoder(tmp_path_factory):
     BertModel(config).save_pretrained(folder)
     BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write text or bytes to a file, exactly as given."""
+
+    def save(content, name="reviews.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Make a file of a few kilobytes take many batches."""
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 512)

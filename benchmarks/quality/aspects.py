@@ -8,7 +8,7 @@ from scripts.build_aspect_models import LAPTOPS, build_model
 from scripts.corpora import data_folder
 from sentirule.aspects.measures import evaluate
 from sentirule.aspects.training import Trainer
-from sentirule.io.semeval import Corpus, Opinion, read_semeval
+from sentirule.reviews.semeval import Corpus, Opinion, read_semeval
 
 ENCODER = "intfloat/e5-small-v2"
 SETS = {

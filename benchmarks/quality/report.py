@@ -15,7 +15,7 @@ import polars as pl
 from sentirule import analyze
 from sentirule.insights.nouns import Sample, find_nouns
 from sentirule.insights.wording import Reader, wording_for
-from sentirule.io.semeval import read_semeval
+from sentirule.reviews.semeval import read_semeval
 
 # The first two use words that insights/data/en.toml lists. The others must be mined.
 COMPLAINTS = {

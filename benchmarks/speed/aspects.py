@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sentirule
 from benchmarks.distilbert import load_distilbert
 from benchmarks.harness import Bench, Result
-from sentirule.io.semeval import Corpus, read_semeval
+from sentirule.reviews.semeval import Corpus, read_semeval
 
 
 def run(bench: Bench) -> Iterator[Result]:

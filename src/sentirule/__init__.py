@@ -18,26 +18,26 @@ _HOMES = {
     "analyze": "insights.analysis",
     "extend_rules": "rules.extension",
     "frequent_itemsets": "mining.itemsets",
-    "load": "builtin.loading",
+    "load": "loading",
     "mine_rules": "mining.class_rules",
-    "read_reviews": "io.reviews",
+    "read_reviews": "reviews.source",
     "set_threads": "threads",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from sentirule.aspects.analyzer import AspectAnalyzer as AspectAnalyzer
-    from sentirule.builtin.loading import load as load
     from sentirule.classifiers.kernel import KernelClassifier as KernelClassifier
     from sentirule.classifiers.lexicon import LexiconClassifier as LexiconClassifier
     from sentirule.classifiers.rule import RuleClassifier as RuleClassifier
     from sentirule.errors import InputError as InputError
     from sentirule.insights.analysis import analyze as analyze
-    from sentirule.io.reviews import read_reviews as read_reviews
     from sentirule.kernel.fourier import RandomFourierFeatures as RandomFourierFeatures
     from sentirule.kernel.rls import RLSClassifier as RLSClassifier
+    from sentirule.loading import load as load
     from sentirule.mining.class_rules import mine_rules as mine_rules
     from sentirule.mining.itemsets import frequent_itemsets as frequent_itemsets
+    from sentirule.reviews.source import read_reviews as read_reviews
     from sentirule.rules.extension import extend_rules as extend_rules
     from sentirule.threads import set_threads as set_threads
     from sentirule.vectors.space import WordVectors as WordVectors

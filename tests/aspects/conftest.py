@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sentirule import AspectAnalyzer
-from sentirule.io.semeval import Corpus, Opinion, Sentence
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence
 
 THINGS = {"soup": "FOOD", "fish pie": "FOOD", "waiter": "SERVICE", "staff": "SERVICE"}
 VERDICTS = {"positive": ["great", "lovely"], "negative": ["awful", "terrible"]}

@@ -7,8 +7,8 @@ import pytest
 import sentirule
 from sentirule import AspectAnalyzer, InputError
 from sentirule.aspects.measures import compare
-from sentirule.io.model_file import write_model
-from sentirule.io.semeval import Corpus, Opinion, Sentence
+from sentirule.model_file import write_model
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence
 
 TEXT = "The fish pie was great, and the waiter was awful. It is too expensive."
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import sentirule
 from sentirule.aspects import model as model_module
-from sentirule.builtin.loading import DATA
+from sentirule.languages import FOLDER
 
 REVIEWS = [
     "Great food, rude staff.",
@@ -65,7 +65,7 @@ def test_plain_cases(name, text, expected):
 
 
 def test_the_two_files_stay_small():
-    assert sum(path.stat().st_size for path in DATA.glob("*-aspects.sentirule")) <= 3_500_000
+    assert sum(path.stat().st_size for path in FOLDER.glob("*/aspects.sentirule")) <= 3_500_000
 
 
 @given(texts)
@@ -161,7 +161,7 @@ def test_an_unusable_list_is_refused(model, aspects):
 
 def test_the_build_drops_sentences_of_test_splits(data_dir):
     from scripts.build_aspect_models import read_source
-    from sentirule.io.semeval import read_semeval
+    from sentirule.reviews.semeval import read_semeval
 
     tested = {s.text for s in read_semeval(data_dir / "mams" / "acsa-test.xml").sentences}
     assert tested & {s.text for s in read_semeval(data_dir / "mams" / "atsa-train.xml").sentences}

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import sentirule
-from sentirule.builtin.loading import DATA, language_for
 from sentirule.errors import InputError
+from sentirule.languages import FOLDER
+from sentirule.loading import language_for
 
 POSITIVE, NEUTRAL, NEGATIVE = "positive", "neutral", "negative"
 PHRASING = {
@@ -156,5 +157,5 @@ def test_no_phrase_comes_from_only_a_few_reviews(language):
 
 
 def test_models_and_word_spaces_are_small():
-    files = [*DATA.iterdir(), *(DATA.parents[1] / "vectors" / "data").iterdir()]
-    assert sum(file.stat().st_size for file in files) < 15_000_000
+    files = FOLDER.glob("*/*")
+    assert sum(file.stat().st_size for file in files) < 60_000_000

@@ -6,7 +6,7 @@ from sklearn.base import clone
 
 import sentirule
 from sentirule import InputError, LexiconClassifier
-from sentirule.io.model_file import write_model
+from sentirule.model_file import write_model
 
 TEXTS = [
     *(f"The lamp is {word}. It hums." for word in ["awful", "bad", "flimsy", "useless"] * 5),

@@ -1,6 +1,6 @@
 import pytest
 
-from sentirule.io.semeval import Corpus, Opinion, Sentence, read_semeval, write_semeval
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence, read_semeval, write_semeval
 
 TEXT = "Great food, rude staff."
 

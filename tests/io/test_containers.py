@@ -11,8 +11,8 @@ import xlsxwriter
 
 from sentirule import InputError, read_reviews
 from sentirule.io import limits
-from sentirule.io.reviews import open_reviews
 from sentirule.io.tables import read_table
+from sentirule.reviews.source import open_reviews
 
 RECORDS = [{"text": "It works very well.", "stars": 5}, {"text": "It broke at once.", "stars": 1}]
 EXPECTED = [("It works very well.", 5), ("It broke at once.", 1)]

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from sentirule import InputError, read_reviews
 from sentirule.io import delimited, limits, quoting, streams
-from sentirule.io.reviews import open_reviews
 from sentirule.io.tables import read_table
+from sentirule.reviews.source import open_reviews
 
 TEXTS = [
     "Boils fast, and the café loves it.",

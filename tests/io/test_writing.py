@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentirule import InputError
-from sentirule.io.reviews import open_reviews
 from sentirule.io.tables import read_table
-from sentirule.io.terminal import safe_for_terminal
 from sentirule.io.writing import new_column_prefix, table_writer, write_table
+from sentirule.reviews.source import open_reviews
+from sentirule.terminal import safe_for_terminal
 
 CELLS = {
     "id": ["007", "12345678901234567890", "1e5"],

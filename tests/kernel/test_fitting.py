@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import read_model, write_model
 from sentirule.kernel import fitting, iterative, weights
 from sentirule.kernel.fitting import fit_kernel
 from sentirule.kernel.weights import Features, KernelWeights
+from sentirule.model_file import read_model, write_model
 
 
 def sample(rows, sparse_columns, seed=0):

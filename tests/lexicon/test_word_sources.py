@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from sentirule.errors import InputError
+from sentirule.languages import language_file
 from sentirule.lexicon import word_lists
 from sentirule.lexicon.sources import read_sizes
 from sentirule.text.language import get_language
@@ -12,7 +13,7 @@ ENGLISH = get_language("en")
 
 @pytest.mark.parametrize("code", ["en", "es"])
 def test_shipped_entries_can_all_match_and_have_one_sign(code):
-    rows = word_lists.written_entries(word_lists.DATA / f"{code}.toml")
+    rows = word_lists.written_entries(language_file(code, "opinions.toml"))
     sizes = word_lists.shipped_word_lists(code).sizes
     spellings = word_lists.spell([entry for entry, _, _ in rows], code)
     assert all(spellings)

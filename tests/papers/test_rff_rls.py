@@ -6,10 +6,10 @@ import scipy.sparse
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from sentirule.errors import InputError
-from sentirule.io.semeval import Corpus, Opinion, Sentence, write_semeval
 from sentirule.papers import rff_rls, rff_rls_features
 from sentirule.papers.rff_rls_features import PaperFeatures, count_features, rff_rls_pipeline
 from sentirule.papers.rff_rls_output import write_arff
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence, write_semeval
 
 
 def count_words(texts):

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 import sentirule
-from sentirule import InputError
-from sentirule.io import model_file
+from sentirule import InputError, model_file
 from sentirule.rules.model import RuleModel, Weighting
 from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import MINED, RuleTable

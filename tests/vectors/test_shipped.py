@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
+from sentirule.languages import language_file
 from sentirule.lexicon.word_lists import spell
-from sentirule.vectors.shipped import DATA, shipped_space
+from sentirule.vectors.shipped import shipped_space
 
 
 @pytest.mark.parametrize(("language", "megabytes"), [("en", 3.5), ("es", 2)])
 def test_spaces_are_small_and_spelled_as_the_scanner_spells(language, megabytes):
     space = shipped_space(language)
-    assert (DATA / f"{language}.safetensors").stat().st_size <= megabytes * 1e6
+    assert language_file(language, "space.safetensors").stat().st_size <= megabytes * 1e6
     # A word that the scanner rewrites is never looked up, so it only wastes its row.
     assert len(set(space.words) - set(spell(space.words, language))) < 30
     assert np.allclose(np.linalg.norm(space.vectors, axis=1), 1, atol=1e-5)

@@ -18,11 +18,11 @@ from sentirule.aspects.measures import evaluate
 from sentirule.aspects.mentions import CONFLICT
 from sentirule.aspects.model import AspectModel
 from sentirule.aspects.training import Trainer, with_corpus_words
-from sentirule.builtin.loading import BUILT_IN, load
 from sentirule.errors import InputError
-from sentirule.io.aspect_table import read_aspects
-from sentirule.io.semeval import Corpus
 from sentirule.kernel.encoder import SentenceEncoder
+from sentirule.loading import BUILT_IN, load
+from sentirule.reviews.aspect_table import read_aspects
+from sentirule.reviews.semeval import Corpus
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
 from sentirule.text.language import get_language

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentirule.io.model_file import Parts, require
 from sentirule.lexicon.scorer import Scorer, Settings
 from sentirule.lexicon.word_lists import WordLists
+from sentirule.model_file import Parts, require
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.language import Language

@@ -6,9 +6,9 @@ import numpy as np
 
 from sentirule.aspects.background import Passage, Vectors
 from sentirule.aspects.mentions import Mentions
-from sentirule.io.model_file import Parts, require
 from sentirule.kernel.encoder import SentenceEncoder, unit_rows
 from sentirule.kernel.weights import Features, KernelWeights
+from sentirule.model_file import Parts, require
 from sentirule.text.tokens import Tokens
 
 _REACH = 12  # tokens on each side of a mention

@@ -12,7 +12,7 @@ from sentirule.aspects.listed import AspectList, Aspects
 from sentirule.aspects.mentions import Mentions, review_runs
 from sentirule.aspects.model import PIECE_SIZE, AspectModel, pieces_at
 from sentirule.io.arrays import from_numpy, string_array
-from sentirule.io.semeval import Corpus, Opinion
+from sentirule.reviews.semeval import Corpus, Opinion
 
 
 def label_corpus(

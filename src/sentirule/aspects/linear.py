@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sentirule.compiled import kernel
-from sentirule.io.model_file import Parts, require
+from sentirule.model_file import Parts, require
 from sentirule.text.ragged import gather_ranges
 
 _LEVELS = 127

@@ -13,7 +13,7 @@ from sentirule.aspects.model import AspectModel
 from sentirule.errors import InputError
 from sentirule.evaluation.metrics import measure
 from sentirule.io.names import listing
-from sentirule.io.semeval import Corpus, Opinion
+from sentirule.reviews.semeval import Corpus, Opinion
 
 _RESAMPLES = 1000
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentirule.io.semeval import Corpus, Opinion
+from sentirule.reviews.semeval import Corpus, Opinion
 from sentirule.text.tokens import Tokens
 
 NO_CATEGORY = -1

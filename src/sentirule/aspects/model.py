@@ -17,7 +17,7 @@ from sentirule.aspects.listed import AspectList, Aspects
 from sentirule.aspects.mentions import NO_CATEGORY, Mentions
 from sentirule.aspects.targets import Spans
 from sentirule.errors import InputError
-from sentirule.io.model_file import Parts, require, write_model
+from sentirule.model_file import Parts, require, write_model
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share

@@ -11,11 +11,11 @@ from sentirule.aspects.linear import Detector, Linear
 from sentirule.aspects.mentions import CONFLICT, Mentions, review_runs
 from sentirule.errors import InputError
 from sentirule.evaluation.folds import text_groups
-from sentirule.io.semeval import Corpus
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.fitting import Fit, class_targets, fit_kernel
 from sentirule.kernel.projection import typical_gamma
 from sentirule.kernel.weights import Features, KernelWeights
+from sentirule.reviews.semeval import Corpus
 from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Classes
 from sentirule.text.flags import CLAUSE_START, SYMBOL

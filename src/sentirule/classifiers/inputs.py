@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sentirule.builtin.loading import DATA, load
 from sentirule.errors import InputError
+from sentirule.languages import language_file
+from sentirule.loading import load
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import Classes
 from sentirule.text.buffers import Column, Texts, as_column
@@ -31,7 +32,7 @@ def training_rows(
 def open_prior(prior: Any, language: str) -> RuleModel | None:
     """The model that a `prior` parameter stands for."""
     if prior == "auto":
-        return load(language) if (DATA / f"{language}.sentirule").is_file() else None
+        return load(language) if language_file(language, "model.sentirule").is_file() else None
     model = load(prior) if isinstance(prior, str | os.PathLike) else prior
     if model is not None and not (isinstance(model, RuleModel) and model.classes.poles):
         raise InputError('prior is "auto", None, or a rule model whose classes lie on a scale.')

@@ -13,7 +13,7 @@ from sentirule.errors import InputError
 
 if TYPE_CHECKING:
     from sentirule.aspects.model import AspectModel
-    from sentirule.io.semeval import Corpus
+    from sentirule.reviews.semeval import Corpus
 
 app = typer.Typer(
     help="Find what reviews speak of, and how they judge each thing.",
@@ -52,8 +52,8 @@ def train(
       sentirule aspects train restaurants.xml -o restaurants.sentirule
     """
     from sentirule.aspects.analyzer import AspectAnalyzer
-    from sentirule.builtin.loading import BUILT_IN
     from sentirule.io.writing import check_output
+    from sentirule.loading import BUILT_IN
 
     if str(output) in (*BUILT_IN, "-"):
         raise InputError(f"A model cannot be named {output}. Try -o model.sentirule.")
@@ -118,8 +118,8 @@ def predict(
         return
 
     from sentirule.cli.streaming import with_columns, worked_ahead
-    from sentirule.io.reviews import open_reviews
     from sentirule.io.writing import new_column_prefix, table_writer
+    from sentirule.reviews.source import open_reviews
 
     source = open_reviews(file, text=text, encoding=encoding, sheet=sheet)
     batches = iter(source)
@@ -199,7 +199,7 @@ def _files(file: str) -> list[Path]:
 
 
 def _read(file: str, text: list[str] | None, encoding: str | None, sheet: str | None) -> "Corpus":
-    from sentirule.io.aspect_table import read_aspects
+    from sentirule.reviews.aspect_table import read_aspects
 
     if text and len(text) > 1:
         raise InputError("Offsets of opinions refer to one column of text. Give --text only once.")
@@ -207,7 +207,7 @@ def _read(file: str, text: list[str] | None, encoding: str | None, sheet: str | 
 
 
 def _open(name: str) -> "AspectModel":
-    from sentirule.builtin.loading import load
+    from sentirule.loading import load
 
     model = load(name)
     if model.kind != "aspects":
@@ -249,8 +249,8 @@ def _predict_corpus(
 
     from sentirule.aspects.labelling import label_corpus, with_opinions
     from sentirule.io.arrays import string_array
-    from sentirule.io.semeval import write_semeval
     from sentirule.io.writing import check_output, write_table
+    from sentirule.reviews.semeval import write_semeval
 
     if given and not any(opinion.span or opinion.category for _, opinion in corpus.opinions()):
         raise InputError("The file lists no targets or categories. Leave out --given to find them.")

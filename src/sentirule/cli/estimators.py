@@ -10,7 +10,7 @@ from typer import Option
 
 from sentirule.errors import InputError
 from sentirule.io.names import listing
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 _METHODS = {
     "rules": ("rule_trainer", "RuleTrainer"),

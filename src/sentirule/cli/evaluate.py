@@ -61,7 +61,7 @@ def evaluate(
     import pyarrow as pa
 
     from sentirule.evaluation.assessment import assess, cross_validate
-    from sentirule.io.reviews import open_reviews
+    from sentirule.reviews.source import open_reviews
 
     recipe = est.Recipe(method, encoder, max_rules, class_weight, no_extend, prior, ordered)
     if cv and (model or overrides):

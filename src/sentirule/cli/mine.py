@@ -82,10 +82,10 @@ def mine(
     """
     import polars as pl
 
-    from sentirule.io.reviews import open_reviews, to_frame
     from sentirule.io.writing import check_output
     from sentirule.mining.class_rules import mine_rules
     from sentirule.papers.graph import graph_format, rule_graph, save_graph
+    from sentirule.reviews.source import open_reviews, to_frame
     from sentirule.text.stemming import ContentWords
 
     if no_labels and (label or rating):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def open_model(name: str, overrides: Path | None = None) -> "ScoringModel":
     """A saved or built-in model of whole texts."""
-    from sentirule.builtin.loading import load
+    from sentirule.loading import load
     from sentirule.scoring.model import ScoringModel
 
     model = load(name, overrides=overrides) if overrides else load(name)
@@ -23,7 +23,7 @@ def open_model(name: str, overrides: Path | None = None) -> "ScoringModel":
 
 def built_in_for(texts: Any, language: str, suffix: str = "") -> str:
     """The name of the built-in model for some texts."""
-    from sentirule.builtin.loading import language_for
+    from sentirule.loading import language_for
 
     name = language_for(texts, language) + suffix
     if language == "auto":

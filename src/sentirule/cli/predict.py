@@ -41,8 +41,8 @@ def predict(
       echo "Arrived late and broken" | sentirule predict -
     """
     from sentirule.cli.streaming import with_columns, worked_ahead
-    from sentirule.io.reviews import open_reviews
     from sentirule.io.writing import new_column_prefix, table_writer
+    from sentirule.reviews.source import open_reviews
 
     source = open_reviews(file, text=text, encoding=encoding, sheet=sheet)
     batches = iter(source)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sentirule.io.terminal import safe_for_terminal
+from sentirule.terminal import safe_for_terminal
 
 if TYPE_CHECKING:
     import polars as pl

@@ -53,10 +53,10 @@ def report(
     """
     from sentirule.insights.analysis import analyze
     from sentirule.io.atomic import atomic_output
-    from sentirule.io.reviews import open_reviews
     from sentirule.io.writing import check_output
     from sentirule.report.export import check_export, write_export
     from sentirule.report.page import render_page
+    from sentirule.reviews.source import open_reviews
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output}: the name must end in .html. For tables, use --export DIR.")

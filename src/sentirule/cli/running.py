@@ -14,7 +14,7 @@ import typer
 
 from sentirule.cli.bars import progress_bars
 from sentirule.errors import InputError
-from sentirule.io.terminal import safe_for_terminal
+from sentirule.terminal import safe_for_terminal
 
 BAD_INPUT = 2
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

@@ -10,8 +10,8 @@ from typing import TypeVar
 import pyarrow as pa
 
 from sentirule.errors import InputError
-from sentirule.io.terminal import excerpt
 from sentirule.progress import track
+from sentirule.terminal import excerpt
 from sentirule.threads import thread_count
 
 Item = TypeVar("Item")

@@ -44,9 +44,9 @@ def train(
       sentirule train reviews.csv -o shop.sentirule
       sentirule train tickets.xlsx --text message --label team -o teams.sentirule
     """
-    from sentirule.builtin.loading import BUILT_IN
-    from sentirule.io.reviews import open_reviews
     from sentirule.io.writing import check_output
+    from sentirule.loading import BUILT_IN
+    from sentirule.reviews.source import open_reviews
 
     if str(output) in (*BUILT_IN, "-"):
         raise InputError(f"A model cannot be named {output}. Try -o model.sentirule.")

@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from sentirule.builtin.loading import LANGUAGES, language_for, load
 from sentirule.errors import InputError
 from sentirule.insights.candidates import classify_words, mine_phrases
 from sentirule.insights.costs import MIN_GROUP, pool_small, within
@@ -22,6 +21,7 @@ from sentirule.insights.terms import spell_terms
 from sentirule.insights.topics import ASPECT, OVERALL, PROBLEM, Topic, read_topics
 from sentirule.insights.trends import find_trends, to_periods
 from sentirule.insights.wording import Reader, wording_for
+from sentirule.loading import LANGUAGES, language_for, load
 from sentirule.scoring.model import ScoringModel
 from sentirule.text.buffers import as_column
 

@@ -10,8 +10,8 @@ from sentirule.insights.candidates import SIGNS
 from sentirule.insights.terms import find_opinions, find_terms, spell_terms
 from sentirule.insights.topics import ASPECT, KINDS, Topic
 from sentirule.insights.wording import Reader
-from sentirule.io.terminal import excerpt
 from sentirule.progress import track
+from sentirule.terminal import excerpt
 from sentirule.text.buffers import Column, split
 from sentirule.text.flags import SENTENCE_START
 from sentirule.text.tokens import Tokens

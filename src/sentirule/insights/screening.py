@@ -9,7 +9,7 @@ import polars as pl
 from sentirule.errors import InputError
 from sentirule.insights.mentions import POLARITIES, sides
 from sentirule.io.ledger import Ledger
-from sentirule.io.reviews import ReviewSource, to_frame
+from sentirule.reviews.source import ReviewSource, to_frame
 from sentirule.scoring.model import EMPTY, OTHER_LANGUAGE, softmax
 from sentirule.text.buffers import as_strings
 

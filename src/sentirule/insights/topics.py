@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sentirule.errors import InputError
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 VERSION = 1
 PROBLEM, PRAISE, ASPECT = KINDS = ("problem", "praise", "aspect")

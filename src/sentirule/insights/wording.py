@@ -5,10 +5,10 @@ import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
+from sentirule.languages import language_file
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
 from sentirule.text.buffers import Texts
 from sentirule.text.flags import CLAUSE_START, NEGATED, SENTENCE_START, SYMBOL
@@ -17,7 +17,6 @@ from sentirule.text.stemming import stems, stop_words
 from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
 
-DATA = Path(__file__).parent / "data"
 DOUBTFUL = "?"  # before an entry of a list
 
 
@@ -37,7 +36,9 @@ class Wording:
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self.data = tomllib.loads((DATA / f"{language}.toml").read_text(encoding="utf-8"))
+        self.data = tomllib.loads(
+            language_file(language, "topics.toml").read_text(encoding="utf-8")
+        )
         self.scanner = Scanner(language)
         self.stop_words = stop_words(language)
         self.sizes = (shipped_word_lists(language) or WordLists()).sizes

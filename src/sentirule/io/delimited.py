@@ -20,7 +20,7 @@ from sentirule.io.arrays import is_blank
 from sentirule.io.names import is_known_name
 from sentirule.io.quoting import end_of_rows
 from sentirule.io.streams import check_row_length
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 from sentirule.threads import thread_count
 
 _SAMPLE_BYTES = 1 << 17

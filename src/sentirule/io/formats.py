@@ -21,7 +21,7 @@ from sentirule.io.arrays import (
     to_mask,
 )
 from sentirule.io.names import unique_names
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 Append = Callable[[pa.RecordBatch], None]
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

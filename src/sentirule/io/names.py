@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from sentirule.errors import InputError
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 
 def _words(text: str) -> frozenset[str]:

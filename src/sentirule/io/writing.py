@@ -14,7 +14,7 @@ from sentirule.io import formats
 from sentirule.io.atomic import atomic_output
 from sentirule.io.names import listing, unique_names
 from sentirule.io.tables import Location
-from sentirule.io.terminal import safe_for_terminal
+from sentirule.terminal import safe_for_terminal
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx")
 

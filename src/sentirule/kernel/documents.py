@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from sentirule.io.model_file import Parts, require
 from sentirule.kernel.encoder import SentenceEncoder, unit_rows
 from sentirule.kernel.weights import Features
+from sentirule.model_file import Parts, require
 from sentirule.rules.counting import MAX_PHRASE, frequent_phrases
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.model import RuleModel

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sentirule.errors import InputError, import_extra
-from sentirule.io.model_file import Parts, require
+from sentirule.model_file import Parts, require
 from sentirule.progress import track
 
 _MAX_WINDOW = 512

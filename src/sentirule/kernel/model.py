@@ -6,7 +6,6 @@ from typing import NoReturn, Self
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import Parts, require
 from sentirule.kernel.documents import (
     SUMMARY_COLUMNS,
     DocumentFeatures,
@@ -19,6 +18,7 @@ from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.kernels import MATCHES, MIXED
 from sentirule.lexicon.scorer import Scorer
 from sentirule.lexicon.word_lists import WordLists
+from sentirule.model_file import Parts, require
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes

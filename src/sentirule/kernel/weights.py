@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import Parts, require
 from sentirule.kernel.projection import FourierMap, Matrix
+from sentirule.model_file import Parts, require
 
 _BLOCK_VALUES = 1 << 23  # 32 MB of float32
 

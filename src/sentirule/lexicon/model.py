@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from sentirule.io.model_file import Parts, require
 from sentirule.lexicon import kernels
 from sentirule.lexicon.scorer import Scorer, Settings
 from sentirule.lexicon.word_lists import MAX_SIZE, WordLists
+from sentirule.model_file import Parts, require
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence

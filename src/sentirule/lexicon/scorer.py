@@ -6,9 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from sentirule.io.model_file import require
 from sentirule.lexicon import kernels
 from sentirule.lexicon.word_lists import WordLists
+from sentirule.model_file import require
 from sentirule.text.flags import NEGATOR
 from sentirule.text.language import Language
 from sentirule.text.scanner import Scanner

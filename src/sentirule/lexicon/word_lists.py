@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import Parts, require
+from sentirule.languages import FOLDER, language_file
 from sentirule.lexicon import kernels
+from sentirule.model_file import Parts, require
 from sentirule.text.language import Language
 from sentirule.text.scanner import Scanner
 
-DATA = Path(__file__).parent / "data"
 MAX_SIZE = 100
 
 _LISTS = {
@@ -84,7 +84,7 @@ def spell(entries: Iterable[str], language: str | Language) -> list[str]:
 @cache
 def shipped_word_lists(code: str) -> WordLists | None:
     """The lists for a language code, if the package has them. Callers must not change them."""
-    path = DATA / f"{code}.toml"
+    path = language_file(code, "opinions.toml")
     return read_word_lists(path, code) if path.is_file() else None
 
 
@@ -120,7 +120,8 @@ def written_entries(path: str | os.PathLike[str]) -> list[tuple[str, float, int]
         ]
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise InputError(
-            f"Cannot read the word lists in {path}: {error}. Follow the format of {DATA}/en.toml."
+            f"Cannot read the word lists in {path}: {error}. "
+            f"Follow the format of the files opinions.toml in {FOLDER}."
         ) from error
     return [row[1:] for row in sorted(ranked, key=lambda row: row[0]) if row[1]]
 

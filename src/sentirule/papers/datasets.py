@@ -70,7 +70,7 @@ def load_amazon_domain(data: Folder, domain: str) -> Dataset:
     name = f"blitzer/{domain}/all.review"
     subset = [Path(data, f"amazon-domains/{domain}.{part}.csv") for part in ("train", "test")]
     if not Path(data, name).is_file() and all(path.is_file() for path in subset):
-        from sentirule.io.reviews import read_reviews
+        from sentirule.reviews.source import read_reviews
 
         parts = [read_reviews(path, text="text", label="label") for path in subset]
         texts, labels = (

@@ -22,7 +22,6 @@ from sklearn.tree import DecisionTreeClassifier
 from sentirule.errors import InputError, import_extra
 from sentirule.evaluation.folds import grouped_folds
 from sentirule.evaluation.metrics import measure
-from sentirule.io.semeval import read_semeval
 from sentirule.kernel.fitting import class_targets, fit_kernel
 from sentirule.kernel.weights import Features
 from sentirule.papers.datasets import locate
@@ -35,6 +34,7 @@ from sentirule.papers.rff_rls_features import (
 )
 from sentirule.papers.rff_rls_output import draw_accuracies, draw_errors, write_arff
 from sentirule.progress import track
+from sentirule.reviews.semeval import read_semeval
 from sentirule.threads import thread_count
 
 TABLES = (1, 2, 3, 4, 5, 6, 7)

@@ -8,7 +8,7 @@ import numpy as np
 from numba import uint32, uint64
 
 from sentirule.compiled import kernel
-from sentirule.io.model_file import Parts, require
+from sentirule.model_file import Parts, require
 from sentirule.rules.matcher import Matcher, Matches
 from sentirule.rules.table import NO_SOURCE, ORIGINS, RuleTable
 from sentirule.scoring.classes import Classes

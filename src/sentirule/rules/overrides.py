@@ -12,11 +12,11 @@ import numpy as np
 from sentirule.errors import InputError
 from sentirule.io.names import find_column
 from sentirule.io.tables import read_table
-from sentirule.io.terminal import excerpt
 from sentirule.rules.model import RuleModel
 from sentirule.rules.patterns import NEGATION_MARK, Patterns
 from sentirule.rules.table import USER, RuleTable
 from sentirule.scoring.classes import Classes
+from sentirule.terminal import excerpt
 from sentirule.text.language import Language
 from sentirule.text.scan_kernels import REWRITE_WIDTH
 from sentirule.text.scanner import Scanner

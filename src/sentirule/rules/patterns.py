@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sentirule.io.model_file import Parts, require
+from sentirule.model_file import Parts, require
 from sentirule.text import flags
 from sentirule.text.ragged import gather_ranges, join_offsets
 from sentirule.text.tokens import Tokens, readable

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sentirule.io.model_file import Parts, require
+from sentirule.model_file import Parts, require
 from sentirule.rules.patterns import Patterns
 
 ORIGINS = ("mined", "extended", "built-in", "user")

@@ -9,7 +9,7 @@ import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.io.limits import MAX_CLASSES
-from sentirule.io.model_file import Parts, require
+from sentirule.model_file import Parts, require
 from sentirule.text.buffers import is_missing
 
 _POLARITIES = {

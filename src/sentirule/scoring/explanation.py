@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sentirule.io.terminal import safe_for_terminal
+from sentirule.terminal import safe_for_terminal
 
 _SHOWN = 15
 _FOR, _AGAINST = (0, 114, 178), (213, 94, 0)  # blue and vermilion, which everyone can tell apart

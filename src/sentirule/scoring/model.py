@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import Parts, write_model
+from sentirule.model_file import Parts, write_model
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence, Explanation
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share

@@ -11,8 +11,8 @@ from sentirule.errors import InputError
 from sentirule.io.ledger import Ledger
 from sentirule.io.limits import MAX_CLASSES
 from sentirule.io.names import find_column, listing
-from sentirule.io.terminal import excerpt
 from sentirule.scoring.classes import Classes
+from sentirule.terminal import excerpt
 
 
 def column_names(frame: DataFrame, wanted: str | Sequence[str], role: str) -> list[str]:

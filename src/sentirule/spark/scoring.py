@@ -11,10 +11,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import StructField, StructType
 
-from sentirule.builtin.loading import load
 from sentirule.errors import InputError
 from sentirule.io.arrays import as_strings, join_strings
 from sentirule.io.writing import new_column_prefix
+from sentirule.loading import load
 from sentirule.scoring.model import ScoringModel
 from sentirule.spark.frames import column_names
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from sentirule.compiled import kernel
-from sentirule.io.model_file import Parts
+from sentirule.model_file import Parts
 from sentirule.text.buffers import Texts, as_column, as_text
 from sentirule.text.flags import NON_LATIN, SYMBOL
 from sentirule.text.language import DATA, Language

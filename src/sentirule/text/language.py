@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import NewerModelError, Parts, require
+from sentirule.languages import language_file
+from sentirule.model_file import NewerModelError, Parts, require
 from sentirule.text import flags, scan_kernels
 from sentirule.text.vocabulary import Vocabulary
 
@@ -104,7 +105,7 @@ def get_language(name: str | Language) -> Language:
 
 @cache
 def _load(code: str) -> Language:
-    path = DATA / f"{code}.toml"
+    path = language_file(code, "grammar.toml")
     if not path.is_file():
         return Language(code)
     data: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8"))

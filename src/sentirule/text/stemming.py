@@ -8,10 +8,11 @@ import numpy as np
 import Stemmer
 
 from sentirule.errors import InputError
+from sentirule.languages import language_file
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import detect_language
 from sentirule.text.flags import NEGATED, SYMBOL
-from sentirule.text.language import DATA, get_language
+from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens, readable
 
@@ -25,7 +26,7 @@ _scanner = cache(Scanner)
 def stop_words(language: str) -> frozenset[str]:
     """The language's stop words as the scanner spells them; none if it has no list."""
     language = get_language(language).code
-    path = DATA / f"stop-{language}.txt"
+    path = language_file(language, "stop-words.txt")
     lines = path.read_text(encoding="utf-8").splitlines() if path.is_file() else []
     words = [word for line in lines if not line.startswith("#") for word in line.split()]
     return frozenset(chain(words, *_scanner(language).scan(words).word_lists()))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sentirule.io.model_file import Parts, read_model, require
+from sentirule.languages import language_file
+from sentirule.model_file import Parts, read_model, require
 from sentirule.vectors.space import WordVectors
 
 DATA = Path(__file__).parent / "data"
@@ -19,7 +20,7 @@ def shipped_space(language: str) -> WordVectors | None:
     Vectors have unit length. Dimension 0 is polarity, which keeps antonyms apart; leave it out to
     compare words by subject alone. The others follow in order of importance.
     """
-    path = DATA / f"{language}.safetensors"
+    path = language_file(language, "space.safetensors")
     return read_model(path, _build) if path.is_file() else None
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from sentirule import InputError, read_reviews
 from sentirule.io.names import find_column
-from sentirule.io.reviews import open_reviews
+from sentirule.reviews.source import open_reviews
 
 GOOD, BAD = "It works very well.", "It broke at once."
 
@@ -202,7 +202,7 @@ def test_reading_whole_weighs_every_row(column, small_blocks):
 def test_the_text_path_imports_only_arrow(save, tmp_path, suffix):
     script = f"""
 import sys
-from sentirule.io.reviews import open_reviews
+from sentirule.reviews.source import open_reviews
 from sentirule.io.writing import write_table
 for source, target in (sys.argv[1:], (sys.argv[2], sys.argv[2] + "{suffix}")):
     write_table(next(iter(open_reviews(source))).table, target)

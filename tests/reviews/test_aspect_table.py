@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from sentirule.errors import InputError
-from sentirule.io.aspect_table import aspect_columns, read_aspects
-from sentirule.io.semeval import Corpus, Opinion, Sentence, write_semeval
+from sentirule.reviews.aspect_table import aspect_columns, read_aspects
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence, write_semeval
 
 OPINIONS = [
     Opinion("food", (6, 10), "FOOD#QUALITY", "positive"),

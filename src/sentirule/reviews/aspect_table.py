@@ -6,8 +6,8 @@ from typing import Any
 
 from sentirule.errors import InputError
 from sentirule.io.names import find_column, listing
-from sentirule.io.semeval import Corpus, Opinion, Sentence, make_opinion, read_semeval
 from sentirule.io.tables import read_table
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence, make_opinion, read_semeval
 
 # Each field, and the other names that its column may have.
 _COLUMNS = {

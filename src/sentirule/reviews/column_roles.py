@@ -20,8 +20,8 @@ from sentirule.io.names import (
     name_words,
 )
 from sentirule.io.pieces import Rows
-from sentirule.io.ratings import parse_rating
-from sentirule.io.terminal import excerpt
+from sentirule.reviews.ratings import parse_rating
+from sentirule.terminal import excerpt
 
 _SAMPLE_CELLS = 200
 _GROUP_TAILS = {"name", "title", "id", "nombre"}
@@ -169,7 +169,7 @@ class ColumnFinder:
         )
 
     def _date(self) -> str | None:
-        from sentirule.io.dates import share_of_dates
+        from sentirule.reviews.dates import share_of_dates
 
         def dated(fit: int) -> list[str]:
             return [

@@ -11,7 +11,7 @@ from sentirule.errors import InputError
 from sentirule.io.arrays import from_numpy, string_array, to_mask
 from sentirule.io.cells import Distinct, is_missing
 from sentirule.io.pieces import Rows
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 CLASS_ORDERS: dict[int, list[str] | list[int]] = {
     2: ["negative", "positive"],

@@ -8,7 +8,7 @@ import pyarrow as pa
 from sentirule.errors import InputError
 from sentirule.io.cells import is_missing
 from sentirule.io.pieces import Rows
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 _MONTH_NAMES = (
     *("jan(?:uary)?|ene(?:ro)?", "feb(?:ruary|rero)?", "mar(?:ch|zo)?", "apr(?:il)?|abr(?:il)?"),

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentirule.errors import InputError
-from sentirule.io.semeval import Corpus, Opinion, Sentence, read_semeval, write_semeval
+from sentirule.reviews.semeval import Corpus, Opinion, Sentence, read_semeval, write_semeval
 
 PAIRED = """<?xml version="1.0" encoding="UTF-8"?>
 <Reviews><Review rid="7"><sentences>

@@ -14,7 +14,7 @@ from sentirule.io.arrays import string_array
 from sentirule.io.cells import Distinct, is_missing
 from sentirule.io.names import listing
 from sentirule.io.pieces import Rows
-from sentirule.io.terminal import excerpt
+from sentirule.terminal import excerpt
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 

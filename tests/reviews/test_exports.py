@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 
 from sentirule import read_reviews
-from sentirule.io.reviews import open_reviews
 from sentirule.io.tables import read_table
+from sentirule.reviews.source import open_reviews
 
 GOOD, BAD = "It works very well.", "It broke at once."
 

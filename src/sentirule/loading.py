@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentirule.errors import InputError
-from sentirule.io.model_file import NewerModelError, Parts, read_model
+from sentirule.languages import language_file
+from sentirule.model_file import NewerModelError, Parts, read_model
 
 if TYPE_CHECKING:
     from sentirule.text.buffers import Texts
 
-DATA = Path(__file__).parent / "data"
 LANGUAGES = ("en", "es")
 BUILT_IN = (*LANGUAGES, "en-aspects", "es-aspects")
 
@@ -66,7 +66,8 @@ def language_for(texts: "Texts", language: str = "auto") -> str:
 
 @cache
 def _built_in(name: str) -> Any:
-    return read_model(DATA / f"{name}.sentirule", _build)
+    code, _, kind = name.partition("-")
+    return read_model(language_file(code, f"{kind or 'model'}.sentirule"), _build)
 
 
 def _build(kind: str, parts: Parts) -> Any:

@@ -15,14 +15,14 @@ import pyarrow.compute as pc
 from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import from_numpy, is_blank, join_strings, string_scalar, to_mask
-from sentirule.io.columns import ColumnFinder
-from sentirule.io.labels import GroupReader, LabelReader
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import EXACT, find_column, name_fit
 from sentirule.io.pieces import Piece, Rows
-from sentirule.io.ratings import CLASS_ORDERS, RatingReader, Scale, stars_to_classes
 from sentirule.io.tables import Location, Options, find_files, read_pieces
-from sentirule.io.terminal import excerpt
+from sentirule.reviews.column_roles import ColumnFinder
+from sentirule.reviews.labels import GroupReader, LabelReader
+from sentirule.reviews.ratings import CLASS_ORDERS, RatingReader, Scale, stars_to_classes
+from sentirule.terminal import excerpt
 from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
@@ -209,7 +209,7 @@ open_reviews = ReviewSource
 
 def _reader(role: str, name: str, scale: Scale | None, date_order: str | None) -> Any:
     if role == "date":
-        from sentirule.io.dates import DateReader  # only dates need Polars
+        from sentirule.reviews.dates import DateReader  # only dates need Polars
 
         return DateReader(name, date_order)
     if role == "rating":
