@@ -1,7 +1,7 @@
 """`analyze`: from reviews to the numbers of the report."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,26 +10,16 @@ import polars as pl
 from scipy import sparse
 
 from sentirule.errors import InputError
-from sentirule.insights.candidates import classify_words, mine_phrases
-from sentirule.insights.costs import MIN_GROUP, pool_small, within
-from sentirule.insights.discovery import LIMITS, Search, least_reviews
-from sentirule.insights.mentions import find_mentions
-from sentirule.insights.nouns import Sample, aspect_topics, find_nouns
+from sentirule.insights.costs import MIN_GROUP, is_rated
+from sentirule.insights.finding import find_topics
 from sentirule.insights.screening import as_frame, find_contradictions, polar_by_stars, screen
-from sentirule.insights.summary import breakdown, mention_matrix, topic_table, unsupported
-from sentirule.insights.terms import spell_terms
-from sentirule.insights.topics import ASPECT, OVERALL, PROBLEM, Topic, read_topics
+from sentirule.insights.summary import breakdown, mention_matrix, topic_table
+from sentirule.insights.topics import OVERALL, PROBLEM, Topic, read_topics
 from sentirule.insights.trends import find_trends, to_periods
-from sentirule.insights.wording import Reader, wording_for
 from sentirule.loading import LANGUAGES, language_for, load
 from sentirule.scoring.model import ScoringModel
-from sentirule.text.buffers import as_column
 
 Location = str | os.PathLike[str]
-
-MOST_ASPECTS = 24
-_LEAST_RATED = 20
-_SAMPLE_BYTES = 12_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,23 +93,20 @@ def analyze(
         )
     model = load(model or language, overrides) if overrides else model or language
     model = _open(model, language, for_aspects=False)
-    aspect_model = _open(aspect_model or f"{language}-aspects", language, for_aspects=True)
+    aspect_model = aspect_model and _open(aspect_model, language, for_aspects=True)
 
     used, set_aside = screen(frame, model, ledger)
     periods, unit, date_notes = to_periods(used["date"])
     used = used.with_columns(
-        period=periods, group_number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64)
+        period=periods,
+        group_number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64),
+        slant=pl.lit(None, pl.String),
     )
-    rated = used["stars"].count() >= _LEAST_RATED and used["stars"].drop_nulls().n_unique() > 1
+    rated = is_rated(used["stars"])
 
-    reader = Reader(wording_for(language))
     kept = [topic for topic in given if not topic.drop]
-    found = kept + _discover(reader, used, given, rated, seed)
-    mentions = find_mentions(reader, as_column(used["text"]), found, aspect_model)
+    found, mentions = find_topics(used, given, language, model, aspect_model, seed)
     table = topic_table(found, mentions, used, rated)
-    weak = [n for n in unsupported(table, least_reviews(len(used))) if n >= len(kept)]
-    mentions = mentions.filter(~pl.col("topic").is_in(weak))
-    table = topic_table(found, mentions, used, rated).filter(~pl.col("number").is_in(weak))
 
     complaints = mentions.filter(pl.col("polarity") == "negative")["review"]
     explained = pl.Series(np.bincount(complaints.to_numpy(), minlength=len(used)) > 0)
@@ -142,7 +129,7 @@ def analyze(
     numbers = table["number"].to_list()
     return Analysis(
         topics=table.with_columns(new=(pl.col("number") >= len(kept)) & (topics is not None)).drop(
-            "number", "agreement"
+            "number"
         ),
         mentions=mentions.select(
             used["row"].gather(mentions["review"]),
@@ -153,7 +140,7 @@ def analyze(
         periods=breakdown(used, "period"),
         groups=breakdown(used, "group").sort("reviews", descending=True, maintain_order=True),
         seed=seed,
-        reviews=used.select("row", pl.exclude("row", "words", "group_number")),
+        reviews=used.select("row", pl.exclude("row", "words", "group_number", "slant")),
         set_aside=set_aside,
         health=health,
         definitions=given + [found[number] for number in numbers if number >= len(kept)],
@@ -177,52 +164,6 @@ def _open(model: Any, language: str, for_aspects: bool) -> Any:
             "--language."
         )
     return opened
-
-
-def _discover(
-    reader: Reader, reviews: pl.DataFrame, given: list[Topic], rated: bool, seed: int
-) -> list[Topic]:
-    """Topics besides the given ones."""
-    reviews = reviews.drop_nulls("stars") if rated else reviews
-    signal = _signal(reviews, "stars" if rated else "lean")
-    shuffled = np.random.default_rng(seed).permutation(len(reviews))
-    sizes = reviews["text"].str.len_bytes().to_numpy()[shuffled].cumsum(dtype=np.int64)
-    rows = np.sort(shuffled[: sizes.searchsorted(_SAMPLE_BYTES) + 1])
-    texts = reviews["text"].gather(rows)
-    sample = Sample(reader, texts.to_list(), reader.scan(texts, spans=True))
-    # With many groups, their names hold ordinary nouns too.
-    groups = reviews["group"].drop_nulls().value_counts(name="count")
-    nouns = find_nouns(sample, groups.filter(pl.col("count") > len(reviews) / 30)["group"])
-    view = reader.by_stem(sample.tokens)
-    classes = classify_words(sample, nouns)
-    phrases = mine_phrases(view, 2)
-
-    found = []
-    for kind in LIMITS:
-        known = [topic for topic in given if topic.kind == kind]
-        found += Search(sample, view, classes, signal[rows], kind).run(phrases, known)
-    terms = [t for topic in given if topic.kind == ASPECT for t in topic.terms + topic.judged_terms]
-    taken = set(spell_terms(reader, terms, as_nouns=True))
-    spelled = spell_terms(reader, nouns.terms, as_nouns=True)
-    fresh = [term for term, codes in zip(nouns.terms, spelled, strict=True) if codes not in taken]
-    room = max(MOST_ASPECTS - sum(topic.kind == ASPECT for topic in given), 5)
-    found += aspect_topics(reader, fresh, room)
-
-    named = {topic.name: topic for topic in given}
-    for topic in found:
-        if topic.name in named and named[topic.name].kind != topic.kind:
-            topic = replace(topic, name=f"{topic.name} ({topic.kind})")
-        named.setdefault(topic.name, topic)
-    return list(named.values())[len(given) :]
-
-
-def _signal(reviews: pl.DataFrame, column: str) -> np.ndarray:
-    """A column in standard units, less what the group and the length account for."""
-    groups = pool_small(reviews["group_number"].to_numpy())
-    values = within(reviews[column].to_numpy(), groups)
-    lengths = within(np.log1p(reviews["words"].to_numpy().astype(float)), groups)
-    values -= lengths * (lengths @ values) / max(lengths @ lengths, 1e-9)
-    return values / max(values.std(), 1e-9)
 
 
 def _trends(table: pl.DataFrame, mentioned: Any, reviews: pl.DataFrame) -> pl.DataFrame:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from scipy.special import stdtrit
 
 MIN_GROUP = 5
+_LEAST_RATED = 20
 _BLOCK_ROWS = 20_000
 
 
@@ -20,6 +22,11 @@ class Effects:
 
     sizes: np.ndarray
     margins: np.ndarray
+
+
+def is_rated(stars: pl.Series) -> bool:
+    """Whether there are enough ratings, and different ones, to learn from."""
+    return stars.count() >= _LEAST_RATED and stars.drop_nulls().n_unique() > 1
 
 
 def pool_small(groups: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import polars as pl
 
 from sentirule.errors import InputError
 from sentirule.insights.candidates import SIGNS
+from sentirule.insights.polarity import POLARITIES, sides
 from sentirule.insights.terms import find_opinions, find_terms, spell_terms
 from sentirule.insights.topics import ASPECT, KINDS, Topic
 from sentirule.insights.wording import Reader
@@ -16,7 +17,6 @@ from sentirule.text.buffers import Column, split
 from sentirule.text.flags import SENTENCE_START
 from sentirule.text.tokens import Tokens
 
-POLARITIES = pl.Enum(["negative", "neutral", "positive"])
 _BLOCK_SIZE = 1 << 23
 _QUOTE_REACH = 22  # tokens on either side of a mention
 
@@ -111,17 +111,3 @@ def _place(found: pl.DataFrame, tokens: Tokens, first_row: int) -> pl.DataFrame:
         quote_start=tokens.starts[opening],
         quote_end=tokens.ends[closing],
     )
-
-
-def sides(model: Any) -> list[int]:
-    """-1, 0 or 1 for each of a model's classes."""
-    classes = model.classes
-    if {-1, 1} <= set(classes.polarities):
-        return [int(np.sign(polarity or 0)) for polarity in classes.polarities]
-    order = classes.order or (classes.poles if classes.labels.dtype.kind in "biuf" else None)
-    if order is None:
-        raise InputError(
-            "The report needs a model of sentiment, whose classes are negative and positive or "
-            "lie on a scale. Leave this one out to use the built-in model."
-        )
-    return [int(np.sign(2 * order.index(at) - len(order) + 1)) for at in range(len(order))]

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from sentirule.errors import InputError
-from sentirule.insights.mentions import POLARITIES, sides
+from sentirule.insights.polarity import POLARITIES, sides
 from sentirule.io.ledger import Ledger
 from sentirule.reviews.source import ReviewSource, to_frame
 from sentirule.scoring.model import EMPTY, OTHER_LANGUAGE, softmax

@@ -8,10 +8,9 @@ from scipy import sparse
 from scipy.special import stdtrit
 
 from sentirule.insights.costs import estimate_effects
-from sentirule.insights.topics import ASPECT, KINDS, PRAISE, PROBLEM, Topic
+from sentirule.insights.topics import ASPECT, KINDS, PRAISE, Topic
 
 _SIDES = ("negative", "neutral", "positive")
-_LEAST_AGREEMENT = 0.4  # with three polarities, a third would be chance
 
 
 def mention_matrix(mentions: pl.DataFrame, n_reviews: int, n_topics: int) -> Any:
@@ -28,7 +27,6 @@ def topic_table(
     counts = mentions.group_by(number="topic").agg(
         pl.col("review").n_unique().alias("reviews"),
         *(pl.col("review").filter(polarity=side).n_unique().alias(side) for side in _SIDES),
-        pl.col("agreement").mean(),
     )
     terms = (
         mentions.group_by("topic", "term")
@@ -82,16 +80,6 @@ def _costs(
         "cost_high": costs + margins,
     }
     return {name: pl.Series(column).fill_nan(None) for name, column in values.items()}
-
-
-def unsupported(table: pl.DataFrame, least_reviews: int) -> list[int]:
-    """The numbers of topics that, counted in full, are too rare or lean the wrong way."""
-    sign = pl.when(pl.col("kind") == PROBLEM).then(1).otherwise(-1)
-    sure = pl.min_horizontal(sign * pl.col("cost_low"), sign * pl.col("cost_high")) > 0
-    possible = pl.max_horizontal(sign * pl.col("cost_low"), sign * pl.col("cost_high")) > 0
-    plausible = (pl.col("agreement") >= _LEAST_AGREEMENT) & possible.fill_null(True)
-    fits = (pl.col("kind") == ASPECT) | sure.fill_null(False) | plausible
-    return table.filter(~(fits & (pl.col("reviews") >= least_reviews)))["number"].to_list()
 
 
 def breakdown(reviews: pl.DataFrame, column: str) -> pl.DataFrame:

@@ -14,6 +14,7 @@ from sentirule.terminal import excerpt
 
 VERSION = 1
 PROBLEM, PRAISE, ASPECT = KINDS = ("problem", "praise", "aspect")
+REQUEST = "request"
 OVERALL = "(negative reviews)"  # the row of `trends` that is about no one topic
 MAX_TOPICS = 500
 MAX_FILE_BYTES = 1 << 20
@@ -36,6 +37,7 @@ class Topic:
     terms: list[str]
     judged_terms: list[str] = field(default_factory=list)
     drop: bool = False
+    parent: str | None = None  # the name of the broad topic, for a narrower one
 
 
 def topics_to_toml(topics: Iterable[Topic], language: str) -> str:
