@@ -1,7 +1,7 @@
 """The part of a built-in aspect model that is learned without aspect labels."""
 
-import tomllib
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from sklearn.linear_model import Ridge
 from scripts.corpora import text_key, training_corpus
 from sentirule.aspects.background import Background
 from sentirule.classifiers.rule import RuleClassifier
+from sentirule.languages import profile, read_toml, read_words
 from sentirule.lexicon.word_lists import shipped_word_lists, spell
 from sentirule.rules.patterns import Patterns
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START
@@ -18,22 +19,6 @@ from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
-
-# No SemEval sentence is among these, so folds of those files are unseen by the background.
-RATED = {
-    "en": (
-        "amazon-reviews",
-        "electronics",
-        "health_personal_care",
-        "kitchen_housewares",
-        "sst5",
-        "sst5-dev",
-    ),
-    "es": ("muchocine",),
-}
-UNRATED = {"en": ("imdb", "mams-terms"), "es": ()}
-PHRASES = {"en": 14_000, "es": 6_000}
-ARTICLES = {"en": ("the",), "es": ("el", "la", "los", "las")}
 
 NAME, LISTED = 0, 1  # the first columns of `usage`
 _CONTEXTS = 200
@@ -43,17 +28,45 @@ _OWN_KINDS = 50  # the commonest words are each a kind of their own
 _TRUST = 6  # occurrences at which a word's own counts weigh as much as the guess from its vector
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """A language's `aspects-recipe.toml`, which describes the fields."""
+
+    rated: list[str]
+    phrases: int
+    articles: list[str]
+    targets: list[str]
+    swapped_share: float
+    categories: list[str]
+    polarity_penalty: float
+    polarity: dict[str, float]
+    unrated: Sequence[str] = ()
+    kept_from_targets: Sequence[str] = ()
+    extra_targets: str | None = None
+    add_plain_mentions: bool = False
+
+
+def recipe(language: str) -> Recipe:
+    return Recipe(**read_toml(language, "aspects-recipe.toml"))
+
+
 def learn_phrases(language: str) -> tuple[Patterns, np.ndarray]:
     """Rules from rated reviews and their titles, scaled so that a strong one weighs about 1."""
-    rated = pl.concat(map(training_corpus, RATED[language])).filter(pl.col("label") != "neutral")
+    rated = pl.concat(map(training_corpus, recipe(language).rated)).filter(
+        pl.col("label") != "neutral"
+    )
     titles = rated.select(text="title", label="label").drop_nulls()
     rows = pl.concat([rated.select("text", "label"), titles])
     rows = rows.filter(pl.Series(map(text_key, rows["text"])).is_first_distinct())
-    classifier = RuleClassifier(language, PHRASES[language], prior=None, class_weight="balanced")
+    classifier = RuleClassifier(
+        language, recipe(language).phrases, prior=None, class_weight="balanced"
+    )
     table = classifier.fit(rows["text"], rows["label"]).model_.table
     # Stars make subjects look like verdicts: people write of a battery when it fails.
     nouns = listed_nouns(language)
-    subjects = nouns | {f"{article} {noun}" for noun in nouns for article in ARTICLES[language]}
+    subjects = nouns | {
+        f"{article} {noun}" for noun in nouns for article in recipe(language).articles
+    }
     table = table.take(np.flatnonzero([name not in subjects for name in table.patterns.describe()]))
     weights = table.weights[:, 1] - table.weights[:, 0]
     return table.patterns, (weights / np.sort(np.abs(weights))[-50]).astype(np.float16)
@@ -82,18 +95,15 @@ def _capital_shares(tokens: Tokens, size: int) -> np.ndarray:
 
 
 def listed_nouns(language: str) -> set[str]:
-    path = Path(__file__).with_name("aspect_nouns.toml")
-    nouns = spell(tomllib.loads(path.read_text(encoding="utf-8"))[language].split(), language)
-    return {noun + ending for noun in nouns for ending in ("", "s", "es")} | {
-        noun[:-1] + "ies" for noun in nouns if noun.endswith("y")
-    }
+    nouns = spell(read_words(language, "written/nouns.txt"), language)
+    return {form for noun in nouns for form in (noun, *profile(language).plurals_of(noun))}
 
 
 def learn_usage(language: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     """Words, their kinds and their usage, from the words that stand next to them."""
     space, listed = shipped_space(language), listed_nouns(language)
     assert space is not None
-    sources = [*RATED[language], *UNRATED[language]]
+    sources = [*recipe(language).rated, *recipe(language).unrated]
     texts = pl.concat(training_corpus(name)["text"].head(8000) for name in sources)
     nouns = sorted(noun for noun in listed if noun + "s" in listed)
     scanner = Scanner(language, [*space.words, *nouns])

@@ -11,29 +11,15 @@ from random import Random
 
 import numpy as np
 
-from scripts.aspect_background import NAME, build_background, listed_nouns
+from scripts.aspect_background import NAME, build_background, listed_nouns, recipe
 from scripts.corpora import SOURCES, data_folder, is_held_out, text_key
 from sentirule.aspects.background import Background
 from sentirule.aspects.model import AspectModel
 from sentirule.aspects.training import Trainer, with_corpus_words
-from sentirule.languages import language_file
+from sentirule.languages import language_file, languages_with
 from sentirule.reviews.semeval import Corpus, Opinion, Sentence, read_semeval
 from sentirule.text.detection import LanguageGate
 
-_SPANISH = ("restaurants-es", "restaurants-es-dev")
-TARGETS = {"en": ("restaurants-2014", "laptops-2014", "mams-terms"), "es": _SPANISH}
-CATEGORIES = {"en": ("restaurants-2015", "laptops-2015"), "es": _SPANISH}
-# Each source's weight. MAMS chose its sentences for being hard, and nearly half is neutral.
-POLARITY = {
-    "en": {
-        "restaurants-2015": 1,
-        "laptops-2015": 1,
-        "restaurants-2014": 1,
-        "laptops-2014": 1,
-        "mams-terms": 0.2,
-    },
-    "es": dict.fromkeys(_SPANISH, 1),
-}
 LAPTOPS = ("laptops-2014", "laptops-2015")
 
 # SemEval's categories are ENTITY#ATTRIBUTE. These parts mean the same whatever is reviewed.
@@ -43,12 +29,10 @@ GENERAL_CATEGORIES = {
     "SERVICE": "service",
     "SUPPORT": "service",
 }
-# Words of the labelled domains say little about other domains, so both parts are held back more
-# than validation within those domains would choose.
+# Words of the labelled domains say little about other domains, so they are held back more than
+# validation within those domains would choose.
 _MEMORY = 0.5
-_PENALTY = {"en": 35.0, "es": 20.0}
 _CAUTION = 1.25  # categories are found less surely in other domains
-_SWAPS = {"en": 0.25, "es": 0.8}  # the share of sentences that are copied with another target
 _NAME_LEVEL = 38  # the usage of a word that has a capital half of the time
 
 
@@ -104,7 +88,7 @@ def _with_word(sentence: Sentence, old: Opinion, word: str, is_target: bool) -> 
 
 def swapped_targets(sentences: list[Sentence], background: Background) -> list[Sentence]:
     """Copies with a target replaced by a noun of another domain, or by a name, which is none."""
-    random = Random(0)
+    random, swapped_share = Random(0), recipe(background.language.code).swapped_share
     nouns = sorted(listed_nouns(background.language.code) & set(background.words))
     pairs = zip(background.words, background.usage[:, NAME], strict=True)
     names = [word for word, level in pairs if level >= _NAME_LEVEL and word.isalpha()]
@@ -114,7 +98,7 @@ def swapped_targets(sentences: list[Sentence], background: Background) -> list[S
         if not targets:
             continue
         old, draw = random.choice(targets), random.random()
-        if draw < _SWAPS[background.language.code]:
+        if draw < swapped_share:
             copies.append(_with_word(sentence, old, random.choice(nouns), True))
         elif draw > 0.88:  # half of these names are unknown words, and a few lack their capital
             name = random.choice(names) + "qx" * (draw > 0.94)
@@ -122,9 +106,8 @@ def swapped_targets(sentences: list[Sentence], background: Background) -> list[S
     return copies
 
 
-def with_price_targets(sentence: Sentence) -> Sentence:
-    """The Spanish data never makes the price itself a target, as the English data does."""
-    found = re.finditer(r"\bprecios?\b", sentence.text, re.IGNORECASE)
+def with_extra_targets(sentence: Sentence, pattern: str) -> Sentence:
+    found = re.finditer(pattern, sentence.text, re.IGNORECASE)
     return replace(sentence, opinions=sentence.opinions + [Opinion(m[0], m.span()) for m in found])
 
 
@@ -147,8 +130,8 @@ def build_model(
     language: str, leave_out: Collection[str] = (), background: Background | None = None
 ) -> AspectModel:
     """`leave_out` names labelled sources. The background learns from none of the SemEval files."""
-    background = background or build_background(language)
-    sources = {n: read_source(language, n) for n in POLARITY[language] if n not in leave_out}
+    background, plan = background or build_background(language), recipe(language)
+    sources = {n: read_source(language, n) for n in plan.polarity if n not in leave_out}
 
     def sentences(names: Collection[str]) -> list[tuple[str, Sentence]]:
         """Sources overlap, and the first to hold a sentence keeps it."""
@@ -156,32 +139,32 @@ def build_model(
         pairs = ((name, sentence) for name in names for sentence in sources.get(name, ()))
         return [(n, s) for n, s in pairs if owners.setdefault(text_key(s.text), n) == n]
 
-    judged = sentences(POLARITY[language])
-    # Trained models start from these target weights, so folds of SemEval-2015 must be new to them.
-    pairs = sentences(["restaurants-2015", *TARGETS[language]])
-    tagged = without_names([s for name, s in pairs if name in TARGETS[language]], background)
-    if language == "es":
-        tagged = list(map(with_price_targets, tagged))
+    judged = sentences(plan.polarity)
+    pairs = sentences([*plan.kept_from_targets, *plan.targets])
+    tagged = without_names([s for name, s in pairs if name in plan.targets], background)
+    if plan.extra_targets:
+        tagged = [with_extra_targets(sentence, plan.extra_targets) for sentence in tagged]
     tagged += swapped_targets(tagged, background)
-    if language == "es":  # its one data set marks no mention that is merely factual
-        judged += [(_SPANISH[0], s) for s in plain_mentions([s for _, s in judged], background)]
+    if plan.add_plain_mentions:
+        plain = plain_mentions([sentence for _, sentence in judged], background)
+        judged += [(judged[0][0], sentence) for sentence in plain]
     gate = LanguageGate.for_language(language)
     texts = [sentence.text for _, sentence in judged] + 2 * [*gate.native, *gate.foreign]
     background = with_corpus_words(background, texts)
 
-    categorised = Corpus([sentence for _, sentence in sentences(CATEGORIES[language])])
+    categorised = Corpus([sentence for _, sentence in sentences(plan.categories)])
     categories, names = Trainer(background, categorised).fit_categories()
     assert categories
     categories = replace(categories, threshold=_CAUTION * categories.threshold)
-    weights = np.array([POLARITY[language][name] for name, _ in judged], float)
+    weights = np.array([plan.polarity[name] for name, _ in judged], float)
     trainer = Trainer(background, Corpus([sentence for _, sentence in judged]))
-    polarity, classes = trainer.fit_polarity(categories, names, weights, _PENALTY[language])
+    polarity, classes = trainer.fit_polarity(categories, names, weights, plan.polarity_penalty)
     targets = Trainer(background, Corpus(tagged)).fit_targets(memory=_MEMORY)
     return AspectModel(background, gate, classes, polarity, targets, categories, names, False)
 
 
 if __name__ == "__main__":
-    for code in sys.argv[1:] or POLARITY:
+    for code in sys.argv[1:] or languages_with("aspects-recipe.toml"):
         path = language_file(code, "aspects.sentirule")
         build_model(code).save(path)
         print(f"{path.name}: {path.stat().st_size / 1e6:.2f} MB")

@@ -17,8 +17,7 @@ from scripts.model_rows import LABELS, N_FOLDS, sources, training_rows
 from scripts.model_rules import MIN_TEXTS, Rules, choose_rules, listed_sizes
 from scripts.model_weights import Design, fit_rules, fit_scores
 from sentirule.evaluation.metrics import measure
-from sentirule.languages import language_file
-from sentirule.loading import LANGUAGES
+from sentirule.languages import language_file, languages_with
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.model import RuleModel, Weighting
 from sentirule.rules.patterns import Patterns
@@ -29,6 +28,7 @@ from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 
+LANGUAGES = languages_with("recipe.toml")
 WEIGHTING = Weighting(smoothing=2.0, power=0.5, concession=0.45)
 MIN_LEAN = 0.3  # the class log-ratio that a mined phrase must reach
 # Weights in calibration. Neutral rows are scarce, and whole reviews outnumber sentences.

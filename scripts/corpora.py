@@ -14,6 +14,8 @@ from xml.etree import ElementTree
 
 import polars as pl
 
+from sentirule.languages import languages_with, read_toml
+
 DEVELOPMENT_DOMAINS = (
     "books",
     "dvd",
@@ -26,24 +28,7 @@ DEVELOPMENT_DOMAINS = (
 HELD_OUT_DOMAINS = ("apparel", "camera_photo", "magazines", "toys_games")
 
 SOURCES = {
-    "en": {
-        **{domain: f"amazon-domains/{domain}.train.csv" for domain in DEVELOPMENT_DOMAINS},
-        "amazon-reviews": "amazon-reviews.csv",
-        "imdb": "imdb/train.parquet",
-        "sst5": "sst5/train.csv",
-        "sst5-dev": "sst5/dev.csv",
-        "restaurants-2014": "semeval2014/Restaurants_Train_v2.xml",
-        "laptops-2014": "semeval2014/Laptop_Train_v2.xml",
-        "restaurants-2015": "semeval2015/ABSA-15_Restaurants_Train_Final.xml",
-        "laptops-2015": "semeval2015/ABSA-15_Laptops_Train_Data.xml",
-        "mams-terms": "mams/atsa-train.xml",
-        "mams-categories": "mams/acsa-train.xml",
-    },
-    "es": {
-        "muchocine": "muchocine.parquet",
-        "restaurants-es": "semeval2016-es/train.xml",
-        "restaurants-es-dev": "semeval2016-es/dev.xml",
-    },
+    code: read_toml(code, "recipe.toml")["sources"] for code in languages_with("recipe.toml")
 }
 _FILES = {name: file for sources in SOURCES.values() for name, file in sources.items()}
 _PRETOKENISED = ("amazon-domains/", "sst5/")

@@ -4,12 +4,12 @@ A model learns from stars that "battery" is bad and "wife" is good. So a mined r
 listed opinion words and general ones: no names, no nouns, and nothing tied to a single subject.
 """
 
-import tomllib
 from dataclasses import dataclass
 
 import numpy as np
 
-from scripts.model_rows import WRITTEN
+from scripts.model_rows import recipe
+from sentirule.languages import language_file, profile, read_toml
 from sentirule.lexicon.word_lists import read_word_lists, shipped_word_lists
 from sentirule.rules.counting import frequent_phrases
 from sentirule.rules.patterns import Patterns, token_codes
@@ -26,7 +26,6 @@ DEGREE_SHARE = 0.03  # of its uses, after "very" and the like
 # often caught in a negation than denied by it, as in "do not buy this junk".
 DENIED_COMPLAINT, DENIED_ABUSE = 0.65, 0.05
 COMMON_USES = 20  # of a word that is neither listed nor an adjective
-MIN_SUBJECTS = {"en": 5, "es": 2}  # that such a word must occur in
 _MOST_PHRASES = 400_000
 
 Codes = tuple[int, ...]
@@ -48,7 +47,7 @@ class Rules:
 def listed_sizes(language: Language) -> dict[str, float]:
     """The shipped word lists and the build's own. A phrase of size 0 is no opinion."""
     sizes: dict[str, float] = {}
-    own = read_word_lists(WRITTEN / f"{language.code}-words.toml", language)
+    own = read_word_lists(language_file(language.code, "written/words.toml"), language)
     for lists in (shipped_word_lists(language.code), own):
         assert lists is not None
         sizes |= {entry: 0.0 for entry, bits in lists.lists.items() if not bits and " " in entry}
@@ -58,8 +57,7 @@ def listed_sizes(language: Language) -> dict[str, float]:
 
 
 def word_classes(language: Language) -> dict[str, set[str]]:
-    path = WRITTEN / f"{language.code}-vocabulary.toml"
-    classes = tomllib.loads(path.read_text(encoding="utf-8"))
+    classes = read_toml(language.code, "written/vocabulary.toml")
     scanner = Scanner(language)
     return {
         name: {word for words in scanner.scan(text.split()).word_lists() for word in words}
@@ -113,10 +111,10 @@ def _usable_words(
     noun = after("determiners") > NOUN_SHARE * uses
     # A plural seldom needs a determiner, so it follows its singular.
     nouns = {word for word, found in zip(spellings, noun & (uses >= 5), strict=True) if found}
-    noun |= among({p for w in nouns if len(w) > 2 for p in (f"{w}s", f"{w}es", f"{w[:-1]}ies")})
+    noun |= among({p for w in nouns if len(w) > 2 for p in profile(language.code).plurals_of(w)})
     gradable = after("degree") >= np.maximum(DEGREE_SHARE * uses, 3)
     spread = sum(count(subjects[rows] == subject) > 0 for subject in np.unique(subjects))
-    common = (uses >= COMMON_USES) & (spread >= MIN_SUBJECTS[language.code]) & ~noun
+    common = (uses >= COMMON_USES) & (spread >= recipe(language.code)["min_subjects"]) & ~noun
     grammar = {word for words in language.roles.values() for word in words}
     grammar |= set(" ".join(language.rewrites.values()).split())
     has_digit = np.array([any(map(str.isdigit, word)) for word in spellings])

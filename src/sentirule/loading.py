@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentirule.errors import InputError
-from sentirule.languages import language_file
+from sentirule.languages import language_file, languages_with
 from sentirule.model_file import NewerModelError, Parts, read_model
 
 if TYPE_CHECKING:
     from sentirule.text.buffers import Texts
 
-LANGUAGES = ("en", "es")
-BUILT_IN = (*LANGUAGES, "en-aspects", "es-aspects")
+LANGUAGES = tuple(languages_with("model.sentirule"))
+BUILT_IN = (*LANGUAGES, *(f"{code}-aspects" for code in languages_with("aspects.sentirule")))
 
 # Imported on demand, so that each kind of model pays only for its own code.
 _KINDS = {
@@ -47,20 +47,20 @@ def load(model: str | os.PathLike[str], overrides: str | os.PathLike[str] | None
 
 def language_for(texts: "Texts", language: str = "auto") -> str:
     """The built-in model for some texts: English, if they give no sign of any language."""
-    from sentirule.text.detection import UNKNOWN, detect_language
-    from sentirule.text.language import get_language
+    from sentirule.text.detection import UNKNOWN, settle_language
 
-    code = (detect_language(texts) or "en") if language == "auto" else get_language(language).code
+    code = settle_language(language, texts).code
     if code in LANGUAGES:
         return code
     if language != "auto":
         problem = f"There is no built-in model for the language {language!r}"
     else:
-        guess = "neither English nor Spanish" if code == UNKNOWN else f"in the language {code!r}"
+        guess = "in an unknown language" if code == UNKNOWN else f"in the language {code!r}"
         problem = f"The texts seem to be {guess}, so no built-in model fits them"
     raise InputError(
         f"{problem}. Train one on rated or labelled reviews with `sentirule train FILE -o MODEL` "
-        "and pass it with -m MODEL, or choose a built-in one with --language en or --language es."
+        "and pass it with -m MODEL, or choose a built-in one with --language: "
+        f"{', '.join(LANGUAGES)}."
     )
 
 

@@ -24,8 +24,7 @@ from sentirule.loading import BUILT_IN, load
 from sentirule.reviews.aspect_table import read_aspects
 from sentirule.reviews.semeval import Corpus
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
-from sentirule.text.language import get_language
+from sentirule.text.detection import LanguageGate, settle_language
 
 if TYPE_CHECKING:
     import polars as pl
@@ -73,8 +72,7 @@ class AspectAnalyzer(BaseEstimator):
                 "or learn from whole texts with `sentirule train`."
             )
         texts = [sentence.text for sentence in corpus.sentences]
-        code = (detect_language(texts) or UNKNOWN) if self.language == "auto" else self.language
-        language = get_language(code)
+        language = settle_language(self.language, texts)
         prior = load(name) if (name := f"{language.code}-aspects") in BUILT_IN else None
         if self.language == "auto":
             start = f"starting from {name}" if prior else "with no built-in model to start from"

@@ -9,6 +9,7 @@ import numpy as np
 from sentirule.aspects.background import Passage
 from sentirule.aspects.mentions import Mentions
 from sentirule.errors import InputError
+from sentirule.languages import profile
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import Patterns
 from sentirule.text.buffers import Column
@@ -19,24 +20,10 @@ from sentirule.text.scanner import Scanner
 
 Aspects = Iterable[str] | Mapping[str, str | Iterable[str]]
 
-# Singular and plural endings. Stems would join "light" to "lighting", and a bare "es" in English
-# "rat" to "rates". A language that is not listed gets a plain "s".
-_ENDINGS = {
-    "en": [
-        *((ending, f"{ending}es") for ending in ("s", "x", "z", "ch", "sh", "o")),
-        *(("y", "ies"), ("fe", "ves"), ("f", "ves")),
-    ],
-    "es": [*((ending, f"{ending}es") for ending in "dijlnrsuxy"), ("z", "ces")],
-}
-
 
 def _other_numbers(word: str, language: Language) -> list[str]:
-    return [
-        word.removesuffix(old) + new
-        for pair in [("", "s"), *_ENDINGS.get(language.code, ())]
-        for old, new in (pair, pair[::-1])
-        if word.endswith(old) and len(word) - len(old) + len(pair[0]) >= 2
-    ]
+    forms = profile(language.code)
+    return forms.plurals_of(word) + forms.singulars_of(word)
 
 
 def _strings(given: Any) -> list[str]:

@@ -26,8 +26,7 @@ from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import calibrate
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
-from sentirule.text.language import get_language
+from sentirule.text.detection import LanguageGate, settle_language
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
 
@@ -72,8 +71,7 @@ class KernelClassifier(TextClassifier):
         """Learn from texts. Validation holds out `groups` whole, or else repeats of one text."""
         texts, classes, indexes = training_rows(X, y, self.ordered)
         weights = row_weights(classes, indexes, self.class_weight, sample_weight)
-        code = (detect_language(texts) or UNKNOWN) if self.language == "auto" else self.language
-        language = get_language(code)
+        language = settle_language(self.language, texts)
         prior = open_prior(self.prior, language.code)
         word_lists = shipped_word_lists(language.code) or WordLists({})
         gate = LanguageGate.for_language(language.code)

@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from sentirule.classifiers.base import TextClassifier
 from sentirule.classifiers.inputs import training_rows
 from sentirule.errors import InputError
+from sentirule.languages import languages_with
 from sentirule.lexicon.fitting import (
     combine,
     fit_settings,
@@ -30,7 +31,7 @@ from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Explanation
 from sentirule.scoring.model import OK
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language
+from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, settle_language
 from sentirule.text.language import Language, get_language
 
 if TYPE_CHECKING:
@@ -161,8 +162,9 @@ class LexiconClassifier(TextClassifier):
         if needs_words and not model.word_lists.sizes:
             name = "this language" if code == UNKNOWN else f"the language {code!r}"
             raise InputError(
-                f'There are no word lists for {name}. Set language to "en" or "es", '
-                "give a lexicon, or fit with induce=True."
+                f"There are no word lists for {name}. Set language to one of "
+                f"{', '.join(languages_with('opinions.toml'))}, give a lexicon, or fit with "
+                "induce=True."
             )
         return model
 
@@ -210,14 +212,14 @@ def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> W
 
 
 def _guess_language(texts: Column) -> str:
-    code = detect_language(texts)
-    if code and len(texts) > _FEW_TEXTS:
+    code = settle_language("auto", texts).code
+    if len(texts) > _FEW_TEXTS and detect_language(texts):
         return code
     # "Excelente" has no common word to tell by, but only one language's lists know it.
-    models = {shipped: _build(shipped, None, None, False, 3) for shipped in ("en", "es")}
+    models = {own: _build(own, None, None, False, 3) for own in languages_with("opinions.toml")}
     scored = {c: np.sum(m.judge(texts[:1000]).status == OK) for c, m in models.items()}
     best = max(scored, key=lambda shipped: (scored[shipped], shipped == code))
-    return best if scored[best] else code or "en"
+    return best if scored[best] else code
 
 
 def _infer_order(classes: Classes, indexes: np.ndarray, scores: np.ndarray) -> tuple[int, ...]:

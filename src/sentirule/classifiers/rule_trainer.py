@@ -20,8 +20,7 @@ from sentirule.rules.learning import learn
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import Classes
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import LanguageGate, detect_language
-from sentirule.text.language import get_language
+from sentirule.text.detection import LanguageGate, settle_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
@@ -87,7 +86,7 @@ class RuleTrainer:
             raise InputError(f"max_rules must be a whole number above 0, not {self.max_rules!r}.")
         first: Texts = next(filter(len, batches), [])
         automatic = self.language == "auto"
-        language = get_language((detect_language(first) or "en") if automatic else self.language)
+        language = settle_language(self.language, first)
         prior = open_prior(self.prior, language.code)
         if prior is not None:
             if not automatic and prior.language.code != language.code:
@@ -96,7 +95,7 @@ class RuleTrainer:
                 )
             language = prior.language
         if not language.roles:
-            _log.info("The language is not English or Spanish, so training uses plain terms.")
+            _log.info("There is no grammar for the texts' language, so training uses plain terms.")
         space = shipped_space(language.code) if self.extend else None
         gate = LanguageGate.for_language(language.code)
         words = chain(

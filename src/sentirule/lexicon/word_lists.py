@@ -89,7 +89,7 @@ def shipped_word_lists(code: str) -> WordLists | None:
 
 
 def read_word_lists(path: str | os.PathLike[str], language: str | Language) -> WordLists:
-    """Read a file in the format of `data/en.toml`."""
+    """Read a file in the format of `languages/en/opinions.toml`."""
     rows = written_entries(path)
     sizes: dict[str, float] = {}
     lists: dict[str, int] = {}

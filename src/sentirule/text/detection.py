@@ -1,16 +1,16 @@
 """Which language texts are in, from their common words."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from sentirule.compiled import kernel
+from sentirule.languages import default_language, languages_with, read_toml
 from sentirule.model_file import Parts
 from sentirule.text.buffers import Texts, as_column, as_text
 from sentirule.text.flags import NON_LATIN, SYMBOL
-from sentirule.text.language import DATA, Language
+from sentirule.text.language import Language, get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
@@ -22,8 +22,12 @@ _GATE_WORDS = 60  # of each text; the rest would not change the answer
 
 @cache
 def _word_lists() -> dict[str, dict[str, list[str]]]:
-    data = tomllib.loads((DATA / "common-words.toml").read_text(encoding="utf-8"))
-    return {part: {code: words.split() for code, words in data[part].items()} for part in data}
+    """The `common` and `shared` words by language. The default comes first, so it wins a tie."""
+    lists: dict[str, dict[str, list[str]]] = {"common": {}, "shared": {}}
+    for code in dict.fromkeys([default_language(), *languages_with("common-words.toml")]):
+        for part, words in read_toml(code, "common-words.toml").items():
+            lists[part][code] = words.split()
+    return lists
 
 
 @cache
@@ -56,6 +60,13 @@ def detect_language(texts: Texts) -> str | None:
     return UNKNOWN if words >= 100 else None
 
 
+def settle_language(language: str | Language, texts: Texts) -> Language:
+    """What a `language` option comes to. Every "auto" in the package is settled here."""
+    if language == "auto":
+        language = detect_language(texts) or default_language()
+    return get_language(language)
+
+
 @dataclass(frozen=True)
 class LanguageGate:
     """Tells which rows are clearly not in a model's language. With no words, it passes all."""
@@ -66,11 +77,11 @@ class LanguageGate:
     @classmethod
     def for_language(cls, code: str) -> "LanguageGate":
         common, shared = _word_lists()["common"], _word_lists()["shared"]
-        if code not in shared:
+        if code not in common or not get_language(code).roles:  # a list alone is too short
             return cls([], [])
         others = {word for other, words in common.items() if other != code for word in words}
         own = set(common[code])
-        return cls(sorted(own - others), sorted(others - own - set(shared[code])))
+        return cls(sorted(own - others), sorted(others - own - set(shared.get(code, ()))))
 
     def votes(self, vocabulary: Vocabulary) -> np.ndarray:
         """For `foreign_rows`. The vocabulary must hold the gate's words."""

@@ -1,21 +1,17 @@
 """What the scanner knows of a language. It comes from a data file, and travels with each model."""
 
-import tomllib
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.languages import language_file
+from sentirule.languages import codes_by_name, read_toml
 from sentirule.model_file import NewerModelError, Parts, require
 from sentirule.text import flags, scan_kernels
 from sentirule.text.vocabulary import Vocabulary
 
 SCANNER_VERSION = 1
-DATA = Path(__file__).parent / "data"
 GAP = "..."
 
 _ROLES = {
@@ -26,14 +22,11 @@ _ROLES = {
     "scope_ends": flags.SCOPE_END,
     "abbreviations": flags.ABBREVIATION,
 }
-_CODES = dict.fromkeys(("english", "eng"), "en") | dict.fromkeys(
-    ("spanish", "español", "espanol", "spa"), "es"
-)
 
 
 @dataclass(frozen=True)
 class Language:
-    """The defaults give plain terms. `data/en.toml` describes the fields."""
+    """The defaults give plain terms. `languages/en/grammar.toml` describes the fields."""
 
     code: str = "plain"
     strip_accents: bool = False
@@ -97,7 +90,7 @@ def get_language(name: str | Language) -> Language:
     if isinstance(name, Language):
         return name
     code = str(name).strip().lower().replace("_", "-").split("-")[0]
-    code = _CODES.get(code, code)
+    code = codes_by_name().get(code, code)
     if not (isinstance(name, str) and code.isalpha()):
         raise InputError(f"{name!r} is not a language. Give a code such as en, es or fr.")
     return _load(code)
@@ -105,10 +98,8 @@ def get_language(name: str | Language) -> Language:
 
 @cache
 def _load(code: str) -> Language:
-    path = language_file(code, "grammar.toml")
-    if not path.is_file():
+    if not (data := read_toml(code, "grammar.toml")):
         return Language(code)
-    data: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8"))
     roles = {name: words.split() for name, words in data.pop("roles").items()}
     joined = [
         *data.pop("expressions").split(),

@@ -1,5 +1,6 @@
 """Texts as content words: no stop words or symbols, and one spelling for each stem."""
 
+import re
 import unicodedata
 from functools import cache
 from itertools import chain
@@ -8,9 +9,9 @@ import numpy as np
 import Stemmer
 
 from sentirule.errors import InputError
-from sentirule.languages import language_file
+from sentirule.languages import profile, read_words
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import detect_language
+from sentirule.text.detection import settle_language
 from sentirule.text.flags import NEGATED, SYMBOL
 from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
@@ -26,9 +27,7 @@ _scanner = cache(Scanner)
 def stop_words(language: str) -> frozenset[str]:
     """The language's stop words as the scanner spells them; none if it has no list."""
     language = get_language(language).code
-    path = language_file(language, "stop-words.txt")
-    lines = path.read_text(encoding="utf-8").splitlines() if path.is_file() else []
-    words = [word for line in lines if not line.startswith("#") for word in line.split()]
+    words = read_words(language, "stop-words.txt")
     return frozenset(chain(words, *_scanner(language).scan(words).word_lists()))
 
 
@@ -41,15 +40,10 @@ def stems(words: list[str], language: str) -> list[str]:
         raise InputError(
             f"There is no stemmer for {language!r}. Give a code such as en or es, or do not stem."
         ) from None
-    return stemmer.stemWords(list(map(_accented_ending, words)) if code == "es" else words)
-
-
-def _accented_ending(word: str) -> str:
-    """The scanner drops Spanish accents, and Snowball needs them to see these endings."""
-    for plain, accented in (("ia", "ía"), ("ias", "ías"), ("ian", "ían"), ("cion", "ción")):
-        if word.endswith(plain) and not word.endswith(("ncia", "ncias")):
-            return word.removesuffix(plain) + accented
-    return word
+    if endings := profile(code).stemmer_endings:
+        longest = re.compile(f"(?:{'|'.join(endings)})$")
+        words = [longest.sub(lambda found: endings[found[0]], word, count=1) for word in words]
+    return stemmer.stemWords(words)
 
 
 def fold(word: str) -> str:
@@ -63,7 +57,7 @@ def fold(word: str) -> str:
 def _written_forms(texts: Column, language: str) -> dict[str, str]:
     """The commonest way in which each word is written, where the scanner drops its accents."""
     known = get_language(language)
-    if not known.strip_accents or known.code == "en":  # English reads well without them
+    if not (known.strip_accents and profile(known.code).shows_accents):
         return {}
     tokens = _scanner("plain").scan(texts[:ACCENT_TEXTS])
     counts = np.bincount(tokens.words, minlength=1)
@@ -97,7 +91,7 @@ class ContentWords:
             return texts
         texts = as_column(texts)
         if self.language == "auto":
-            self.language = detect_language(texts) or "en"
+            self.language = settle_language(self.language, texts).code
         if remember and self._written is None:
             self._written = _written_forms(texts, self.language)
         tokens = _scanner(self.language).scan(texts)

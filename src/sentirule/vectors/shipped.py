@@ -1,15 +1,13 @@
 """The word spaces that come with the package, made by scripts/build_word_spaces.py."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from sentirule.languages import language_file
+from sentirule.languages import language_file, languages_with, read_words
 from sentirule.model_file import Parts, read_model, require
 from sentirule.vectors.space import WordVectors
 
-DATA = Path(__file__).parent / "data"
 KIND = "word-space"
 
 
@@ -27,8 +25,7 @@ def shipped_space(language: str) -> WordVectors | None:
 @cache
 def people_words() -> list[str]:
     """Words for groups of people, which must gain no sentiment from their neighbours."""
-    lines = (DATA / "people.txt").read_text(encoding="utf-8").splitlines()
-    return [word for line in lines if not line.startswith("#") for word in line.split()]
+    return [w for code in languages_with("people.txt") for w in read_words(code, "people.txt")]
 
 
 def _build(kind: str, parts: Parts) -> WordVectors:
