@@ -1,8 +1,7 @@
 """How hot loops are compiled.
 
 Kernels release the GIL and run on `threads.map_threads`; Numba's own `parallel=True` survives
-neither a fork nor callers on several threads. A kernel calls only kernels of its own file,
-because Numba's cache does not notice edits to other files.
+neither a fork nor callers on several threads.
 
 A kernel cannot create or return arrays: its caller provides them. In exchange it counts no
 references, which costs more than the work itself when threads share arrays in a tight loop.
@@ -16,9 +15,9 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils, event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic
+
+from sentirule.kernel_cache import KernelCache
 
 _log = logging.getLogger("sentirule")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -42,22 +41,13 @@ _notice = _CompileNotice()
 event.register("numba:compile", _notice)
 
 
-class _QuickCache(FunctionCache):
-    """Loads a kernel without first setting up Numba's compiler, which takes a third of a second."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile a function on first use, and cache it on disk. `options` are Numba's."""
     if function is None:
         return partial(kernel, **options)
     compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     try:
-        compiled._cache = _QuickCache(function)
+        compiled._cache = KernelCache(function)
     except RuntimeError:  # neither the install nor the home folder is writable
         _notice.message = _notice.message and (
             "Compiling sentirule's kernels. To do this only once, "

@@ -9,12 +9,9 @@ everything below is AND and popcount. Rows are grouped by class, so each class i
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sentirule.compiled import kernel
+from sentirule.compiled import kernel, prefetch
 
 # Columns of a node on the stack. Its rows are arena[START:STOP]; its class counts start at COUNTS.
 # FIRST is where its siblings start on the stack if it is a bitset, and LISTED otherwise.
@@ -26,21 +23,6 @@ END_OF_ROW = -1
 @intrinsic
 def _popcount(context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-@intrinsic
-def _prefetch(context: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        to_read, keep_close, as_data = map(cgutils.int32_t, (0, 3, 1))
-        values = [address, to_read, keep_close, as_data]
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-        builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), values
-        )
-
-    return types.void(array, index), generate
 
 
 @kernel
@@ -101,7 +83,7 @@ def _tally(
     """Count the items that follow `places`. Returns the length of `touched`, and the items read."""
     read = 0
     for row in range(len(places)):
-        _prefetch(flat, places[min(row + 8, len(places) - 1)])
+        prefetch(flat, places[min(row + 8, len(places) - 1)])
         place = places[row]
         at = np.uint64(place)  # an unsigned index is not checked for wrapping around
         while flat[at] != END_OF_ROW:
