@@ -1,0 +1,55 @@
+"""Word vectors whose sums point where an encoder's clause vectors do."""
+
+import numpy as np
+from scipy import sparse
+
+from sentirule.vectors.sentences import unit_rows
+
+_RARITY = 0.001  # a word with this share of all tokens starts at half length
+_STIFFNESS = 0.5  # how firmly a word is held to where it starts
+_ROUNDS, _STEPS = 3, 12
+_WELL_SEEN = 12  # clauses
+
+
+def fit_table(counts: sparse.csr_array, targets: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    """`counts` is clauses by words, `targets` the clauses' vectors, and `alone` the words' own.
+
+    Only a sum's direction matters, so each round rescales the clauses by the last round's fit.
+    """
+    seen = counts.sum(axis=0)
+    damping = (_RARITY / (_RARITY + seen / seen.sum())).astype(np.float32)[:, None]
+    table = start = unit_rows(alone) * damping
+    scales = 1 / np.sqrt(counts.sum(axis=1).clip(min=1))
+    for _ in range(_ROUNDS):
+        scaled = sparse.csr_array(counts * scales[:, None], dtype=np.float32)
+        table = start + _ridge(scaled, targets - scaled @ start, table - start, _STIFFNESS)
+        scales = 1 / np.linalg.norm(counts @ table, axis=1).clip(min=0.3)
+        # What the fit did to well-seen words says what it would have done to the rest.
+        known = (seen >= _WELL_SEEN) & (damping[:, 0] > 0.5)
+        start = linear_map(alone[known], table[known] / damping[known], alone) * damping
+    return table
+
+
+def linear_map(inputs: np.ndarray, outputs: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """What `new` becomes under the linear map that best turns `inputs` into `outputs`."""
+    from sklearn.linear_model import Ridge
+
+    return Ridge(alpha=0.1).fit(inputs, outputs).predict(new).astype(np.float32)
+
+
+def _ridge(
+    inputs: sparse.csr_array, targets: np.ndarray, guess: np.ndarray, penalty: float
+) -> np.ndarray:
+    """Conjugate gradients on all columns at once, since SciPy's takes one at a time."""
+    transposed = sparse.csr_array(inputs.T)
+    diagonal = ((transposed * transposed).sum(axis=1) + penalty)[:, None]
+    residual = transposed @ (targets - inputs @ guess) - penalty * guess
+    direction = residual / diagonal
+    size = (residual * direction).sum(axis=0)
+    for _ in range(_STEPS):
+        effect = transposed @ (inputs @ direction) + penalty * direction
+        step = size / (direction * effect).sum(axis=0)
+        guess, residual = guess + step * direction, residual - step * effect
+        size, previous = (residual * residual / diagonal).sum(axis=0), size
+        direction = residual / diagonal + size / previous * direction
+    return guess
