@@ -23,8 +23,8 @@ from sentirule.vectors.shipped import shipped_space
 NAME, LISTED = 0, 1  # the first columns of `usage`
 _CONTEXTS = 200
 _DIMENSIONS = 12
-_KINDS = 40
-_OWN_KINDS = 50  # the commonest words are each a kind of their own
+_WORD_CLASSES = 40
+_OWN_CLASSES = 50  # the commonest words are each a kind of their own
 _TRUST = 6  # occurrences at which a word's own counts weigh as much as the guess from its vector
 
 
@@ -100,7 +100,7 @@ def listed_nouns(language: str) -> set[str]:
 
 
 def learn_usage(language: str) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Words, their kinds and their usage, from the words that stand next to them."""
+    """Words, their word_classes and their usage, from the words that stand next to them."""
     space, listed = shipped_space(language), listed_nouns(language)
     assert space is not None
     sources = [*recipe(language).rated, *recipe(language).unrated]
@@ -128,13 +128,15 @@ def learn_usage(language: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     names = _capital_shares(tokens, len(words))
 
     placed = np.column_stack([0.6 * names, 0.4 * marks, usage])
-    clusters = KMeans(_KINDS, n_init=2, random_state=0).fit(placed, sample_weight=np.log1p(counts))
-    kinds = clusters.labels_ + 1
-    kinds[1 + np.argsort(-counts[1:], kind="stable")[:_OWN_KINDS]] = (
-        1 + _KINDS + np.arange(_OWN_KINDS)
+    clusters = KMeans(_WORD_CLASSES, n_init=2, random_state=0).fit(
+        placed, sample_weight=np.log1p(counts)
+    )
+    word_classes = clusters.labels_ + 1
+    word_classes[1 + np.argsort(-counts[1:], kind="stable")[:_OWN_CLASSES]] = (
+        1 + _WORD_CLASSES + np.arange(_OWN_CLASSES)
     )
     levels = np.rint(127 * placed.clip(-1, 1)).astype(np.int8)
-    return words[1:], kinds[1:].astype(np.uint8), levels[1:]
+    return words[1:], word_classes[1:].astype(np.uint8), levels[1:]
 
 
 def build_background(language: str) -> Background:

@@ -31,7 +31,7 @@ GENERAL_CATEGORIES = {
 }
 # Words of the labelled domains say little about other domains, so they are held back more than
 # validation within those domains would choose.
-_MEMORY = 0.5
+_MEMORY = 0.42
 _CAUTION = 1.25  # categories are found less surely in other domains
 _NAME_LEVEL = 38  # the usage of a word that has a capital half of the time
 

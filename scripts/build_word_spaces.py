@@ -80,7 +80,7 @@ def embed(words: list[str], encoder: str) -> np.ndarray:
 def build(language: str) -> None:
     recipe = RECIPES[language]
     words = choose_words(language, recipe.words)
-    sizes = word_lists.shipped_word_lists(language).sizes
+    sizes = word_lists.shipped_word_lists(language).polarities
     polarity = np.array([sizes.get(word, 0) for word in words])
     vectors = distil(embed(list(words.values()), recipe.encoder), polarity, recipe.dimensions)
     steps = np.abs(vectors).max(axis=0) / 127

@@ -51,7 +51,7 @@ def listed_sizes(language: Language) -> dict[str, float]:
     for lists in (shipped_word_lists(language.code), own):
         assert lists is not None
         sizes |= {entry: 0.0 for entry, bits in lists.lists.items() if not bits and " " in entry}
-        sizes |= lists.sizes
+        sizes |= lists.polarities
     topics = word_classes(language)["topics"]
     return {entry: size for entry, size in sizes.items() if entry not in topics}
 

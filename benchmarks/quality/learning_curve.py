@@ -5,7 +5,7 @@ import polars as pl
 
 from scripts.corpora import DEVELOPMENT_DOMAINS, training_corpus
 from sentirule import RuleClassifier
-from sentirule.evaluation.folds import grouped_folds, text_groups
+from sentirule.scoring.folds import grouped_folds, text_groups
 
 SIZES = (625, 1250, 2500, 5000, 10_000, 20_000)
 CORPORA = {"Films": ["imdb"], "Products": [*DEVELOPMENT_DOMAINS, "amazon-reviews"]}

@@ -61,7 +61,7 @@ def main() -> None:
     print("\n| Space | Words | Dimensions | Opposed, encoder alone | Opposed, as shipped |")
     print("|---" * 5 + "|")
     for language in ("en", "es"):
-        space, sizes = shipped_space(language), shipped_word_lists(language).sizes
+        space, sizes = shipped_space(language), shipped_word_lists(language).polarities
         signs = np.sign([sizes.get(word, 0) for word in space.words])
         polar, signs = space.vectors[signs != 0], signs[signs != 0]
         print(

@@ -13,11 +13,14 @@ from functools import partial
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
 from sentirule.kernel_cache import KernelCache
+
+Arrays = tuple[np.ndarray, ...]  # a kernel unpacks these by name in its first lines
 
 _log = logging.getLogger("sentirule")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -28,12 +31,12 @@ class _CompileNotice(event.Listener):
 
     message = "Compiling sentirule's kernels for this machine. Later runs start at once."
 
-    def on_start(self, started: Any) -> None:
+    def on_start(self, started: event.Event) -> None:
         if self.message and started.data["dispatcher"].py_func.__module__.startswith("sentirule"):
             _log.warning(self.message)
             self.message = ""
 
-    def on_end(self, ended: Any) -> None:
+    def on_end(self, ended: event.Event) -> None:
         pass
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 import safetensors
 import safetensors.numpy
+from numpy.typing import DTypeLike
 
 from sentirule.errors import InputError
 from sentirule.io.atomic import atomic_output
@@ -27,7 +28,7 @@ class Parts:
     settings: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def array(self, name: str, dtype: Any, *shape: int | None) -> np.ndarray:
+    def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> np.ndarray:
         """A stored array, checked for type, finite values and shape (None is any length)."""
         found = self.arrays[name]
         require(found.dtype == dtype and found.ndim == len(shape), f"{name} has the wrong type")
@@ -58,7 +59,7 @@ class NewerModelError(InputError):
     """The file is whole, but was written by a later version."""
 
 
-def require(condition: Any, problem: str) -> None:
+def require(condition: object, problem: str) -> None:
     """Refuse a model whose parts disagree: compiled kernels do not check bounds."""
     if not condition:
         raise ValueError(problem)

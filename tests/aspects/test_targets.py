@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentirule.aspects.linear import Layout, Linear, Rows
+from sentirule.aspects.linear import FeatureRows, Layout, Linear
 from sentirule.aspects.targets import likely_spans, marginals
 from sentirule.text.flags import CLAUSE_START, SYMBOL
 
@@ -69,7 +69,7 @@ def test_linear_scores_are_a_matrix_product_within_rounding(outputs, seed):
     weights, intercept = random.normal(size=(4 + 2 * 5, outputs)), random.normal(size=outputs)
     ids, amounts = random.integers(14, size=9).astype(np.int32), random.random(9, np.float32)
     scores = Linear.of(Layout(4, 2), weights, intercept).score(
-        Rows(np.array([0, 4, 4, 9]), ids, amounts)
+        FeatureRows(np.array([0, 4, 4, 9]), ids, amounts)
     )
     parts = np.split(weights[ids] * amounts[:, None], [4, 4])
     np.testing.assert_allclose(scores, [intercept + part.sum(axis=0) for part in parts], atol=0.05)

@@ -1,8 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from sentirule.errors import InputError
 from sentirule.kernel.encoder import SentenceEncoder
+from sentirule.model_file import Parts
 
 
 @pytest.fixture(scope="module")
@@ -47,3 +50,37 @@ def test_a_changed_or_missing_encoder_is_refused(encoder, tmp_path):
         SentenceEncoder.from_parts(parts).encode(["good"])
     with pytest.raises(InputError, match="cannot be loaded"):
         SentenceEncoder(tmp_path / "absent").encode(["good"])
+
+
+def test_a_relative_folder_is_found_from_elsewhere(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tiny_encoder.parent)
+    encoder = SentenceEncoder(tiny_encoder.name)
+    parts, expected = encoder.to_parts(), encoder.encode(["good"])
+    monkeypatch.chdir(tmp_path)
+    np.testing.assert_array_equal(SentenceEncoder.from_parts(parts).encode(["good"]), expected)
+
+
+def test_a_renamed_e5_folder_keeps_its_prefix(encoder, tmp_path):
+    folder, expected = shutil.copytree(encoder.name, tmp_path / "mine"), encoder.encode(["good"])
+    parts = encoder.to_parts()
+    parts.settings["name"] = str(folder)
+    np.testing.assert_array_equal(SentenceEncoder.from_parts(parts).encode(["good"]), expected)
+    (folder / "README.md").write_text("# E5-small\nEach input should start with 'query: '.")
+    np.testing.assert_array_equal(SentenceEncoder(folder).encode(["good"]), expected)
+
+
+def test_a_file_that_names_only_its_encoder_reads_as_it_did(encoder):
+    parts = Parts({"name": encoder.name}, {"probe": encoder.probe})
+    found = SentenceEncoder.from_parts(parts).encode(["good"])
+    np.testing.assert_array_equal(found, encoder.encode(["good"]))
+
+
+def test_texts_are_lower_cased_if_the_encoder_asks(tiny_encoder, tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from transformers import BertTokenizerFast
+
+    folder = tmp_path / "cased"
+    SentenceTransformer(str(tiny_encoder)).save(str(folder), create_model_card=False)
+    BertTokenizerFast.from_pretrained(tiny_encoder, do_lower_case=False).save_pretrained(folder)
+    (folder / "sentence_bert_config.json").write_text('{"do_lower_case": true}')
+    np.testing.assert_allclose(*SentenceEncoder(folder).encode(["GOOD Soup", "good soup"]), 1e-4)

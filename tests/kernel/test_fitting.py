@@ -10,6 +10,7 @@ from sentirule.kernel import fitting, iterative, weights
 from sentirule.kernel.fitting import fit_kernel
 from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.model_file import read_model, write_model
+from sentirule.scoring.folds import deal_folds
 
 
 def sample(rows, sparse_columns, seed=0):
@@ -51,7 +52,7 @@ def test_conjugate_gradients_match_ridge_and_hold_out_whole_groups(monkeypatch):
     matrix = design(features, fit.model)
     ridge = Ridge(fit.penalty).fit(matrix, targets, row_weights)
     np.testing.assert_allclose(fit.model.decision(features), ridge.predict(matrix), atol=1e-2)
-    folds = fitting._shuffled_groups(np.unique(groups, return_inverse=True)[1], 0) % 5
+    folds = deal_folds(groups, None, 5)
     for fold in (0, 3):  # the first comes from the path over penalties
         out = folds == fold
         ridge.fit(matrix[~out], targets[~out], row_weights[~out])

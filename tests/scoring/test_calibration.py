@@ -3,7 +3,7 @@ import pytest
 
 from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import softmax
+from sentirule.scoring.verdicts import softmax
 
 
 @pytest.mark.parametrize(

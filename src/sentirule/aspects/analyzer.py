@@ -3,7 +3,7 @@
 import logging
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
@@ -23,6 +23,7 @@ from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.loading import BUILT_IN, load
 from sentirule.reviews.aspect_table import read_aspects
 from sentirule.reviews.semeval import Corpus
+from sentirule.scoring.folds import Seed
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import LanguageGate, settle_language
 
@@ -51,7 +52,7 @@ class AspectAnalyzer(BaseEstimator):
         self,
         encoder: str | os.PathLike[str] | None = None,
         language: str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.encoder = encoder
         self.language = language
@@ -118,7 +119,7 @@ class AspectAnalyzer(BaseEstimator):
         corpus = _as_corpus(data)
         return with_opinions(corpus, label_corpus(self._fitted(), corpus, [given])[0])
 
-    def evaluate(self, data: Data) -> dict[str, Any]:
+    def evaluate(self, data: Data) -> dict[str, dict[str, float]]:
         """SemEval's measures on labelled sentences, with 95% intervals."""
         return evaluate(self._fitted(), _as_corpus(data))
 

@@ -13,7 +13,7 @@ from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.language import Language
 from sentirule.text.tokens import Tokens
 
-LEXICON, RULES = CUES = range(2)
+LEXICON, RULES = SIGNALS = range(2)
 _SETTINGS = Settings(positive_bias=1, negative_bias=1, question_penalty=0.25, verb_penalty=0.4)
 
 
@@ -38,14 +38,14 @@ class Vectors(NamedTuple):
 class Passage:
     """Sentences, as the texts of `tokens`, with the review (int64, ascending) that each is from.
 
-    `cues` (float32; tokens, CUES) holds each token's signed lexicon value and rule weight.
-    `kinds` (uint8) and `roles` (uint8) hold its word's kind and its bits of `text.flags`.
+    `signals` (float32; tokens, SIGNALS) holds each token's signed lexicon value and rule weight.
+    `word_classes` (uint8) and `roles` (uint8) hold its word's class and its bits of `text.flags`.
     """
 
     tokens: Tokens
     reviews: np.ndarray
-    cues: np.ndarray
-    kinds: np.ndarray
+    signals: np.ndarray
+    word_classes: np.ndarray
     roles: np.ndarray
     vectors: Vectors | None = None
 
@@ -58,14 +58,14 @@ class Background:
     """The defaults know nothing, which is how a language without built-in data starts.
 
     `phrases` are rules learned from rated reviews, with one signed weight each. Words that are
-    used alike share a kind, which does the work of a part of speech; `kinds[i]` (uint8) is that of
-    `words[i]`, and 0 stands for no kind. `usage[i]` (int8) says the same in a few numbers. Only
-    training reads it, so only the built-in models carry it.
+    used alike share a class, which does the work of a part of speech; `word_classes[i]` (uint8) is
+    that of `words[i]`, and 0 stands for none. `usage[i]` (int8) says the same in a few numbers.
+    Only training reads it, so only the built-in models carry it.
     """
 
     language: Language
     words: list[str] = field(default_factory=list)
-    kinds: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))
+    word_classes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))
     usage: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.int8))
     word_lists: WordLists = field(default_factory=WordLists)
     phrases: Patterns = field(default_factory=lambda: Patterns.of_terms([]))
@@ -79,31 +79,35 @@ class Background:
         self._matcher = Matcher(self.phrases, vocabulary)
         self._roles = self.scanner.roles_of(np.arange(len(vocabulary))).astype(np.uint8)
         self.word_ids = vocabulary.ids(self.words)
-        self._kinds = np.zeros(len(vocabulary), np.uint8)
-        self._kinds[self.word_ids] = self.kinds
+        self._word_classes = np.zeros(len(vocabulary), np.uint8)
+        self._word_classes[self.word_ids] = self.word_classes
         self._weights = self.phrase_weights.astype(np.float32)
 
     def with_words(self, words: list[str]) -> "Background":
         """The same, with a scanner that knows these words too."""
-        kinds = np.append(self.kinds, np.zeros(len(words), np.uint8))
+        word_classes = np.append(self.word_classes, np.zeros(len(words), np.uint8))
         usage = np.pad(self.usage, ((0, len(words)), (0, 0)))
-        return replace(self, words=self.words + words, kinds=kinds, usage=usage)
+        return replace(self, words=self.words + words, word_classes=word_classes, usage=usage)
 
     def read(self, sentences: Tokens, reviews: np.ndarray) -> Passage:
         """The tokens must have the ids of `scanner`."""
         size = len(sentences.words)
-        cues = np.empty((size, len(CUES)), np.float32)
+        signals = np.empty((size, len(SIGNALS)), np.float32)
         valued = self._scorer.value_tokens(sentences, _SETTINGS)
         first = np.flatnonzero(valued.values)
         lengths = self._scorer.lengths[valued.entries[first]]
-        cues[:, LEXICON] = _spread(first, lengths, valued.values[first], size)
+        signals[:, LEXICON] = _spread(first, lengths, valued.values[first], size)
         phrase, first, last = self._matcher.locate(sentences)[1].T
-        cues[:, RULES] = _spread(first, last + 1 - first, self._weights[phrase], size)
-        kinds, roles = self._kinds.take(sentences.words), self._roles.take(sentences.words)
-        return Passage(sentences, reviews.astype(np.int64), cues, kinds, roles)
+        signals[:, RULES] = _spread(first, last + 1 - first, self._weights[phrase], size)
+        word_classes, roles = (
+            self._word_classes.take(sentences.words),
+            self._roles.take(sentences.words),
+        )
+        return Passage(sentences, reviews.astype(np.int64), signals, word_classes, roles)
 
     def to_parts(self) -> Parts:
-        parts = Parts({}, {n: getattr(self, n) for n in ("kinds", "usage", "phrase_weights")})
+        parts = Parts({}, {"usage": self.usage, "phrase_weights": self.phrase_weights})
+        parts.arrays["kinds"] = self.word_classes
         parts.add_strings("words", self.words)
         for name in ("language", "word_lists", "phrases"):
             parts.add_child(name, getattr(self, name).to_parts())

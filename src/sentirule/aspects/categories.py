@@ -1,31 +1,29 @@
 """Which categories a sentence speaks of, and which of its words and targets they belong to."""
 
-from typing import Any
-
 import numpy as np
 from numba import int64
 
-from sentirule.aspects.background import CUES, Passage
-from sentirule.aspects.linear import Layout, Linear, Rows
+from sentirule.aspects.background import SIGNALS, Passage
+from sentirule.aspects.linear import FeatureRows, Layout, Linear
 from sentirule.aspects.mentions import Mentions
 from sentirule.compiled import kernel
 from sentirule.text.ragged import gather_ranges
 from sentirule.text.tokens import Tokens
 
 _HASH_BITS = 13
-_N_CUES = len(CUES)
-_FIRST_WORD = _N_CUES + (1 << _HASH_BITS)
+_N_SIGNALS = len(SIGNALS)
+_FIRST_WORD = _N_SIGNALS + (1 << _HASH_BITS)
 LAYOUT = Layout(_FIRST_WORD, 1)
 _NEIGHBOURS = {-3: 0.15, -2: 0.25, -1: 0.3, 0: 0.3, 1: 0.3, 2: 0.25, 3: 0.15}
 
 
-def sentence_rows(passage: Passage) -> Rows:
+def sentence_rows(passage: Passage) -> FeatureRows:
     """Each sentence's words, pairs of words and strength of opinion."""
     tokens = passage.tokens
-    ids = np.empty((len(tokens.words), _N_CUES + 2), np.int32)
+    ids = np.empty((len(tokens.words), _N_SIGNALS + 2), np.int32)
     amounts = np.empty(ids.shape, np.float32)
-    _describe(tokens.words, tokens.offsets, passage.cues, ids, amounts)
-    return Rows(tokens.offsets * ids.shape[1], ids.reshape(-1), amounts.reshape(-1))
+    _describe(tokens.words, tokens.offsets, passage.signals, ids, amounts)
+    return FeatureRows(tokens.offsets * ids.shape[1], ids.reshape(-1), amounts.reshape(-1))
 
 
 def anchored(mentions: Mentions, tokens: Tokens, linear: Linear) -> Mentions:
@@ -98,7 +96,13 @@ def _holders(
 
 
 @kernel
-def _describe(words: Any, offsets: Any, cues: Any, ids: Any, amounts: Any) -> None:
+def _describe(
+    words: np.ndarray,
+    offsets: np.ndarray,
+    signals: np.ndarray,
+    ids: np.ndarray,
+    amounts: np.ndarray,
+) -> None:
     for sentence in range(len(offsets) - 1):
         low, high = offsets[sentence], offsets[sentence + 1]
         share = np.float32((high - low + 2.0) ** -0.5)
@@ -107,7 +111,7 @@ def _describe(words: Any, offsets: Any, cues: Any, ids: Any, amounts: Any) -> No
             pair = np.uint64((word << 24) + words[at - 1] if at > low else word)
             # Saved models depend on every bit of this hash.
             slot = pair * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS)
-            for cue in range(_N_CUES):
-                ids[at, cue], amounts[at, cue] = cue, share * abs(cues[at, cue])
-            ids[at, _N_CUES], ids[at, _N_CUES + 1] = _N_CUES + slot, _FIRST_WORD + word
-            amounts[at, _N_CUES] = amounts[at, _N_CUES + 1] = share
+            for signal in range(_N_SIGNALS):
+                ids[at, signal], amounts[at, signal] = signal, share * abs(signals[at, signal])
+            ids[at, _N_SIGNALS], ids[at, _N_SIGNALS + 1] = _N_SIGNALS + slot, _FIRST_WORD + word
+            amounts[at, _N_SIGNALS] = amounts[at, _N_SIGNALS + 1] = share

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numba import int64
 
 from sentirule.aspects import polarity
 from sentirule.aspects.background import LEXICON, RULES, Passage
-from sentirule.aspects.linear import Linear, Rows
+from sentirule.aspects.linear import FeatureRows, Linear
 from sentirule.aspects.mentions import Mentions
 from sentirule.aspects.polarity import ASPECT, REVIEW
-from sentirule.compiled import kernel
-from sentirule.scoring.classes import Classes
+from sentirule.compiled import Arrays, kernel
+from sentirule.scoring.classes import Classes, Label
 from sentirule.scoring.explanation import Evidence, Explanation
 from sentirule.text.flags import CLAUSE_START, NEGATED
 
@@ -51,19 +50,19 @@ class Judged:
         self.scores = np.empty((size, len(self.classes)))
         self.opinions = np.zeros((size, N_OPINIONS, 2), np.int64)
 
-    def features(self, part: slice) -> tuple[Rows, np.ndarray]:
+    def features(self, part: slice) -> tuple[FeatureRows, np.ndarray]:
         """See `polarity.mention_rows`."""
         mentions = self.mentions.take(part)
         mentions = mentions._replace(category=self.known[mentions.category])
         return polarity.mention_rows(self.passage, self._context, mentions)
 
-    def locate_opinions(self, part: slice, rows: Rows, sources: np.ndarray) -> None:
+    def locate_opinions(self, part: slice, rows: FeatureRows, sources: np.ndarray) -> None:
         """Find the words that most favour each mention's class. A neutral one has none."""
         labels, rivals = self.scores[part].argmax(axis=1), self.classes.rivals(self.scores[part])
         rivals = np.where(labels == self.classes.neutral, labels, rivals)
         signs = np.array([sign or 0 for sign in self.classes.polarities], np.int64)
-        text = self.passage.tokens.flags, self.passage.cues
-        margins = np.zeros(len(self.passage.cues), np.float32)
+        text = self.passage.tokens.flags, self.passage.signals
+        margins = np.zeros(len(self.passage.signals), np.float32)
         _, first, stop, _, explicit = self.mentions.take(part)
         contest = self.linear.weights, signs, labels, rivals, first * explicit, stop * explicit
         _strongest((*rows, sources), contest, text, margins, self.opinions[part])
@@ -73,7 +72,7 @@ def explain_mentions(text: str, judged: Judged) -> Iterator[Mention]:
     """The mentions of one text. The baseline and the evidence add up to the scores."""
     tokens, linear, labels = judged.passage.tokens, judged.linear, judged.classes.labels.tolist()
 
-    def by_class(values: np.ndarray) -> dict[Any, float]:
+    def by_class(values: np.ndarray) -> dict[Label, float]:
         return dict(zip(labels, values.tolist(), strict=True))
 
     for at, (_, first, stop, category, explicit) in enumerate(zip(*judged.mentions, strict=True)):
@@ -111,10 +110,12 @@ def explain_mentions(text: str, judged: Judged) -> Iterator[Mention]:
 
 
 @kernel
-def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: Any) -> None:
+def _strongest(
+    features: Arrays, contest: Arrays, text: Arrays, margins: np.ndarray, opinions: np.ndarray
+) -> None:
     offsets, ids, amounts, sources = features
     weights, signs, labels, rivals, firsts, stops = contest
-    flags, cues = text
+    flags, signals = text
     for mention in range(len(labels)):
         label, rival = labels[mention], rivals[mention]
         low, high = len(margins), 0
@@ -124,9 +125,13 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
                 # Words that hold an opinion anywhere outrank those that lean only a little,
                 # and a target is not the opinion about itself. Praise before a "but" does count
                 # against what follows, yet it is not the opinion about it.
-                trust = 1.0 if cues[token, LEXICON] else 0.2 + min(abs(cues[token, RULES]), 0.4)
-                trust *= cues[token, LEXICON] != 0 or not firsts[mention] <= token < stops[mention]
-                trust *= cues[token, LEXICON] * signs[label] >= 0
+                trust = (
+                    1.0 if signals[token, LEXICON] else 0.2 + min(abs(signals[token, RULES]), 0.4)
+                )
+                trust *= (
+                    signals[token, LEXICON] != 0 or not firsts[mention] <= token < stops[mention]
+                )
+                trust *= signals[token, LEXICON] * signs[label] >= 0
                 margins[token] += (
                     trust * amounts[at] * (weights[ids[at], label] - weights[ids[at], rival])
                 )
@@ -140,7 +145,7 @@ def _strongest(features: Any, contest: Any, text: Any, margins: Any, opinions: A
                 break
             least, first, stop = margins[best] / 2, best, best + 1
             while stop < min(high, best + _GROWTH) and not flags[stop] & CLAUSE_START:
-                unfinished = flags[stop] & NEGATED and not cues[stop - 1, LEXICON]  # "not very"
+                unfinished = flags[stop] & NEGATED and not signals[stop - 1, LEXICON]  # "not very"
                 if not (unfinished or margins[stop] > least * 0.6):
                     break
                 stop += 1

@@ -7,10 +7,10 @@ import numpy as np
 
 from sentirule.aspects.background import Passage
 from sentirule.aspects.categories import anchored
-from sentirule.aspects.columns import Columns, join_columns, mention_columns
 from sentirule.aspects.listed import AspectList, Aspects
 from sentirule.aspects.mentions import Mentions, review_runs
 from sentirule.aspects.model import PIECE_SIZE, AspectModel, pieces_at
+from sentirule.aspects.result_table import Columns, join_columns, mention_columns
 from sentirule.io.arrays import from_numpy, string_array
 from sentirule.reviews.semeval import Corpus, Opinion
 

@@ -1,7 +1,6 @@
 """Fitting linear weights so that what is learned of one word carries over to similar words."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +8,7 @@ from scipy.optimize import minimize
 
 from sentirule.aspects import targets
 from sentirule.aspects.background import Background
-from sentirule.aspects.linear import Layout, Rows
+from sentirule.aspects.linear import FeatureRows, Layout
 from sentirule.vectors.shipped import shipped_space
 
 _STEPS = 60
@@ -37,7 +36,7 @@ class Design:
     """
 
     layout: Layout
-    rows: Rows
+    rows: FeatureRows
     traits: np.ndarray
     scales: np.ndarray
 
@@ -57,7 +56,7 @@ class Design:
         ]
         self.channels = [(columns, self.traits[words[columns]]) for columns in members]
 
-    def own(self) -> Any:
+    def own(self) -> sparse.csr_array:
         """The sparse columns of the features' own weights."""
         return self.matrix @ sparse.diags_array(self.scales[self.used])
 

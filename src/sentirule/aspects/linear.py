@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,16 +23,16 @@ class Layout(NamedTuple):
     channels: int
 
 
-class Rows(NamedTuple):
+class FeatureRows(NamedTuple):
     """Row `r` has the features `ids[offsets[r]:offsets[r + 1]]` (int32), with these `amounts`."""
 
     offsets: np.ndarray
     ids: np.ndarray
     amounts: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> "FeatureRows":
         picked, offsets = gather_ranges(self.offsets, rows)
-        return Rows(offsets, self.ids[picked], self.amounts[picked])
+        return FeatureRows(offsets, self.ids[picked], self.amounts[picked])
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Linear:
         levels = np.pad(self.levels, ((0, words - len(self.levels)), (0, 0), (0, 0)))
         return Linear(self.shared * factor, levels, self.steps * factor, self.intercept * factor)
 
-    def score(self, rows: Rows) -> np.ndarray:
+    def score(self, rows: FeatureRows) -> np.ndarray:
         """Float32 (rows, outputs)."""
         scores = np.tile(self.intercept, (len(rows.offsets) - 1, 1))
         _add_rows(*rows, self.weights, scores)
@@ -110,7 +110,13 @@ class Detector:
 
 
 @kernel
-def _add_rows(offsets: Any, ids: Any, amounts: Any, weights: Any, scores: Any) -> None:
+def _add_rows(
+    offsets: np.ndarray,
+    ids: np.ndarray,
+    amounts: np.ndarray,
+    weights: np.ndarray,
+    scores: np.ndarray,
+) -> None:
     width = scores.shape[1]
     for row in range(len(scores)):
         # Three outputs at a time stay in registers; a narrower last group repeats its last one.

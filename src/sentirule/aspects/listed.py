@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -26,11 +25,11 @@ def _other_numbers(word: str, language: Language) -> list[str]:
     return forms.plurals_of(word) + forms.singulars_of(word)
 
 
-def _strings(given: Any) -> list[str]:
+def _strings(given: object) -> list[str]:
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not (values and all(isinstance(value, str) for value in values)):
         raise InputError('Give aspects as ["battery"] or as {"price": ["price", "cost"]}.')
-    return values
+    return list(map(str, values))
 
 
 class AspectList:

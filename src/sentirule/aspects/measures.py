@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from scipy.stats import bootstrap
 
 from sentirule.aspects.labelling import label_corpus, with_opinions
 from sentirule.aspects.mentions import CONFLICT
@@ -15,10 +15,12 @@ from sentirule.evaluation.metrics import measure
 from sentirule.io.names import listing
 from sentirule.reviews.semeval import Corpus, Opinion
 
-_RESAMPLES = 1000
+_RESAMPLES, _BATCH = 1000, 50
+
+Measure = dict[str, float]
 
 
-def evaluate(model: AspectModel, gold: Corpus) -> dict[str, Any]:
+def evaluate(model: AspectModel, gold: Corpus) -> dict[str, Measure]:
     """Run a model on labelled sentences. See `compare`.
 
     Targets and categories are measured only if the model looks for those of the file.
@@ -51,7 +53,7 @@ def evaluate(model: AspectModel, gold: Corpus) -> dict[str, Any]:
     return results
 
 
-def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
+def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Measure]:
     """Each measure that `gold` allows, as its `value` and the `low` and `high` of a 95% interval.
 
     `judged` has gold's opinions with predicted polarities, and `found` has opinions found from the
@@ -62,7 +64,7 @@ def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
     gold, reviews = Corpus(sentences, gold.dialect), np.array(gold.review_numbers())
     opinions = [opinion for _, opinion in gold.opinions()]
 
-    def accuracy(wanted: set[Opinion]) -> dict[str, Any] | None:
+    def accuracy(wanted: set[Opinion]) -> Measure | None:
         rows = [
             (at, true.polarity, guess.polarity)
             for at, (sentence, other) in enumerate(zip(sentences, judged.sentences, strict=True))
@@ -79,7 +81,7 @@ def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
             "majority": metrics.majority.accuracy,
         }
 
-    def f1(key: Callable[[Opinion], Any]) -> dict[str, Any] | None:
+    def f1(key: Callable[[Opinion], object]) -> Measure | None:
         counts = np.zeros((len(sentences), 3))
         for row, sentence, other in zip(counts, sentences, found.sentences, strict=True):
             if not sentence.out_of_scope:
@@ -114,12 +116,16 @@ def compare(gold: Corpus, judged: Corpus, found: Corpus) -> dict[str, Any]:
     return {name: result for name, result in results.items() if result}
 
 
-def _interval(reviews: np.ndarray, above: np.ndarray, below: np.ndarray) -> dict[str, Any]:
+def _interval(reviews: np.ndarray, above: np.ndarray, below: np.ndarray) -> Measure:
     """The ratio of two sums, and its range over resampled reviews."""
     members = np.unique(reviews, return_inverse=True)[1]
-    sums = np.column_stack([np.bincount(members, part) for part in (above, below)])
-    random = np.random.default_rng(0)
-    drawn = (random.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    totals = np.array([np.bincount(rows, minlength=len(sums)) @ sums for rows in drawn])
-    low, high = np.quantile(totals[:, 0] / np.maximum(totals[:, 1], 1), [0.025, 0.975]).tolist()
-    return {"value": float(above.sum() / below.sum()), "low": low, "high": high}
+    sums = [np.bincount(members, part) for part in (above, below)]
+
+    def ratio(above: np.ndarray, below: np.ndarray, axis: int = -1) -> np.ndarray:
+        return above.sum(axis) / np.maximum(below.sum(axis), 1)
+
+    low = high = value = float(ratio(sums[0], sums[1]))
+    if len(sums[0]) > 1:
+        options = {"n_resamples": _RESAMPLES, "batch": _BATCH, "method": "percentile", "rng": 0}
+        low, high = map(float, bootstrap(sums, ratio, paired=True, **options).confidence_interval)
+    return {"value": value, "low": low, "high": high}

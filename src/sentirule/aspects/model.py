@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from sentirule.aspects.targets import Spans
 from sentirule.errors import InputError
 from sentirule.model_file import Parts, require, write_model
 from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import softmax
+from sentirule.scoring.verdicts import softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.flags import SENTENCE_START
@@ -90,7 +90,7 @@ class AspectModel:
         self, texts: Texts, aspects: Aspects | None = None
     ) -> "dict[str, pa.Array]":
         """The columns of `predict_frame`, as Arrow arrays."""
-        from sentirule.aspects.columns import join_columns, mention_columns
+        from sentirule.aspects.result_table import join_columns, mention_columns
 
         listed = None if aspects is None else AspectList(aspects, self.language)
         pieces = share(texts, PIECE_SIZE)
@@ -290,7 +290,7 @@ class AspectModel:
             EncoderHeads.from_parts(parts.child("encoded"), sizes) if is_encoded else None,
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # Workers get the weights alone, and build their own lookup tables.
         return type(self).from_parts, (self.to_parts(),)
 

@@ -4,15 +4,13 @@ Every token near the mention counts by its nearness, which falls with each word 
 comma, a "but" or a full stop. Each feature has one source, so a score can be traced exactly.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import int64
 
-from sentirule.aspects.background import CUES, LEXICON, Passage
-from sentirule.aspects.linear import Layout, Rows
+from sentirule.aspects.background import LEXICON, SIGNALS, Passage
+from sentirule.aspects.linear import FeatureRows, Layout
 from sentirule.aspects.mentions import Mentions
-from sentirule.compiled import kernel, subroutine
+from sentirule.compiled import Arrays, kernel, subroutine
 from sentirule.text.flags import (
     ADVERSATIVE,
     CLAUSE_START,
@@ -28,41 +26,41 @@ REVIEW, ASPECT = -1, -2  # sources other than a token: other sentences; the aspe
 REACH = 40  # tokens on each side
 _NEAR, _NEAR_NEGATED, _OWN, _BEFORE, _AFTER = _CHANNELS = range(5)
 _CLOSE, _WIDE, _WHOLE = _RANGES = range(3)
-_N_CUES, _N_RANGES = len(CUES), len(_RANGES)
+_N_SIGNALS, _N_RANGES = len(SIGNALS), len(_RANGES)
 _N_CONTEXTS = 3  # the sentence before, the one after, and all the others
 # Two more zones: close but after the mention, and on the other side of a "but".
 _CLOSE_AFTER, _OPPOSED = _N_RANGES, _N_RANGES + 1
-N_OWN_CUES = _N_CUES * 2 * (_N_RANGES + 2)
-N_CUE_FEATURES = N_OWN_CUES + _N_CUES * 2 * _N_CONTEXTS
+N_OWN_SIGNALS = _N_SIGNALS * 2 * (_N_RANGES + 2)
+N_SIGNAL_FEATURES = N_OWN_SIGNALS + _N_SIGNALS * 2 * _N_CONTEXTS
 _HASH_BITS = 14
-LAYOUT = Layout(N_CUE_FEATURES + (1 << _HASH_BITS), len(_CHANNELS))
+LAYOUT = Layout(N_SIGNAL_FEATURES + (1 << _HASH_BITS), len(_CHANNELS))
 
-_PER_TOKEN = 3 + _N_CUES * _N_RANGES
-_PER_MENTION = 9 + 2 * _N_CUES * _N_CONTEXTS
+_PER_TOKEN = 3 + _N_SIGNALS * _N_RANGES
+_PER_MENTION = 9 + 2 * _N_SIGNALS * _N_CONTEXTS
 # Distances, in words: a new clause; a "but"; a new sentence; a joint that lies beyond an opinion.
 _PAUSE, _TURN, _STOP, _SHIELD = 3, 4, 6, 5
 _DISTANCES = np.arange(REACH * (2 + _PAUSE + _TURN + _STOP + _SHIELD) + 1)
 _NEARNESS = np.stack([np.exp(-_DISTANCES / 3.5), np.exp(-_DISTANCES / 8), 1 + 0 * _DISTANCES], 1)
-_DOUBT = np.array([0.15, 0.4, 0.8])  # the weight of evidence at which a cue counts for half
+_DOUBT = np.array([0.15, 0.4, 0.8])  # the weight of evidence at which a signal counts for half
 
 
 def review_context(passage: Passage) -> np.ndarray:
-    """How each sentence's neighbours and the rest of its review lean: (sentences, 3, CUES)."""
+    """How each sentence's neighbours and the rest of its review sound: (sentences, 3, SIGNALS)."""
     sentences = passage.tokens.rows()
     size, reviews = len(passage.reviews), passage.reviews - passage.reviews[:1].sum()
-    context = np.zeros((size, _N_CONTEXTS, _N_CUES), np.float32)
+    context = np.zeros((size, _N_CONTEXTS, _N_SIGNALS), np.float32)
     same = reviews[1:] == reviews[:-1]
-    for cue in CUES:
-        leans = np.tanh(np.bincount(sentences, passage.cues[:, cue], size))
-        context[1:, 0, cue], context[:-1, 1, cue] = leans[:-1] * same, leans[1:] * same
-        others = np.bincount(reviews, leans)[reviews] - leans
-        context[:, 2, cue] = others / np.bincount(reviews)[reviews]
+    for signal in SIGNALS:
+        tones = np.tanh(np.bincount(sentences, passage.signals[:, signal], size))
+        context[1:, 0, signal], context[:-1, 1, signal] = tones[:-1] * same, tones[1:] * same
+        others = np.bincount(reviews, tones)[reviews] - tones
+        context[:, 2, signal] = others / np.bincount(reviews)[reviews]
     return context
 
 
 def mention_rows(
     passage: Passage, context: np.ndarray, mentions: Mentions
-) -> tuple[Rows, np.ndarray]:
+) -> tuple[FeatureRows, np.ndarray]:
     """The features of each mention, and the token, REVIEW or ASPECT that each comes from."""
     tokens, (sentences, first, stop, category, explicit) = passage.tokens, mentions
     lows, highs = tokens.offsets[sentences], tokens.offsets[sentences + 1]
@@ -73,15 +71,15 @@ def mention_rows(
         np.int64
     )
     room = int((highs - lows).sum()) * _PER_TOKEN + len(first) * _PER_MENTION
-    rows = Rows(
+    rows = FeatureRows(
         np.zeros(len(first) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
     )
     sources = np.empty(room, np.int32)
-    scratch = np.empty((highs - lows).max(initial=0), np.int64), np.empty((_N_CUES, _N_RANGES))
-    text = tokens.words, tokens.flags, passage.roles, passage.kinds, passage.cues, context
+    scratch = np.empty((highs - lows).max(initial=0), np.int64), np.empty((_N_SIGNALS, _N_RANGES))
+    text = tokens.words, tokens.flags, passage.roles, passage.word_classes, passage.signals, context
     _describe(text, bounds, scratch, (*rows, sources))
     used = rows.offsets[-1]
-    return Rows(rows.offsets, rows.ids[:used], rows.amounts[:used]), sources[:used]
+    return FeatureRows(rows.offsets, rows.ids[:used], rows.amounts[:used]), sources[:used]
 
 
 @subroutine
@@ -101,18 +99,18 @@ def _gap(flag: int, role: int, is_past_opinion: bool) -> int:
 def _pair(template: int, a: int, b: int) -> int:
     """Saved models depend on every bit of this hash."""
     mixed = np.uint64((template * 1_000_003 + a) * 1_000_003 + b) * np.uint64(0x9E3779B97F4A7C15)
-    return N_CUE_FEATURES + int64(mixed >> np.uint64(64 - _HASH_BITS))
+    return N_SIGNAL_FEATURES + int64(mixed >> np.uint64(64 - _HASH_BITS))
 
 
 @subroutine
-def _put(output: Any, count: int, feature: int, amount: float, source: int) -> int:
+def _put(output: Arrays, count: int, feature: int, amount: float, source: int) -> int:
     output[1][count], output[2][count], output[3][count] = feature, amount, source
     return count + 1
 
 
 @kernel(fastmath=True)
-def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
-    words, flags, roles, kinds, cues, context = text
+def _describe(text: Arrays, bounds: np.ndarray, scratch: Arrays, output: Arrays) -> None:
+    words, flags, roles, word_classes, signals, context = text
     distances, totals = scratch
     shared, channels = LAYOUT
     count, zero, aspect = int64(0), int64(0), int64(ASPECT)
@@ -125,19 +123,19 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
             distance, met = zero, zero > 0
             for at in range(first - 1, low - 1, -1):
                 distance += _gap(flags[at + 1], roles[at + 1], met)
-                distances[at - low], met = distance, met or abs(cues[at, LEXICON]) > 0.1
+                distances[at - low], met = distance, met or abs(signals[at, LEXICON]) > 0.1
             distance, met = zero, zero > 0
             for at in range(stop, high):
                 distance += _gap(flags[at], roles[at], met)
-                distances[at - low], met = distance, met or abs(cues[at, LEXICON]) > 0.1
+                distances[at - low], met = distance, met or abs(signals[at, LEXICON]) > 0.1
 
-        # Each cue is shared out among the tokens, so that a long rant counts no more than a short.
-        for cue in range(_N_CUES):
+        # A signal is shared out among the tokens, so a long rant counts no more than a short one.
+        for signal in range(_N_SIGNALS):
             for reach in range(_N_RANGES):
                 total = _DOUBT[reach]
                 for at in range(low, high):
-                    total += _NEARNESS[distances[at - low], reach] * abs(cues[at, cue])
-                totals[cue, reach] = 1 / total
+                    total += _NEARNESS[distances[at - low], reach] * abs(signals[at, signal])
+                totals[signal, reach] = 1 / total
         spread = 1 / np.sqrt(high - low + 4.0)
         for at in range(low, high):
             distance, own = distances[at - low], first <= at < stop
@@ -150,11 +148,11 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
             if at > low and distance < 8:
                 pair = _pair(int64(0), int64(words[at - 1]), int64(words[at]))
                 count = _put(output, count, pair, near, at)
-            for cue in range(_N_CUES):
-                value = cues[at, cue]
+            for signal in range(_N_SIGNALS):
+                value = signals[at, signal]
                 if value != 0:
                     for reach in range(_N_RANGES):
-                        amount = _NEARNESS[distance, reach] * abs(value) * totals[cue, reach]
+                        amount = _NEARNESS[distance, reach] * abs(value) * totals[signal, reach]
                         zone = _CLOSE_AFTER if reach == _CLOSE and at >= stop else reach
                         if (
                             reach == _WHOLE
@@ -162,19 +160,22 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
                             and (flags[at] ^ flags[first]) & CONCEDED
                         ):
                             zone = _OPPOSED
-                        feature = (zone * _N_CUES + cue) * 2 + (value > 0)
+                        feature = (zone * _N_SIGNALS + signal) * 2 + (value > 0)
                         count = _put(output, count, feature, amount, at)
 
         if first < stop:
             before = after = int64(256)
             if first > low and not flags[first] & CLAUSE_START:
-                before, feature = int64(kinds[first - 1]), words[first - 1] * channels + _BEFORE
+                before, feature = (
+                    int64(word_classes[first - 1]),
+                    words[first - 1] * channels + _BEFORE,
+                )
                 count = _put(output, count, shared + feature, 1.0, aspect)
             if stop < high and not flags[stop] & CLAUSE_START:
-                after, feature = int64(kinds[stop]), words[stop] * channels + _AFTER
+                after, feature = int64(word_classes[stop]), words[stop] * channels + _AFTER
                 count = _put(output, count, shared + feature, 1.0, aspect)
-            second_before = int64(kinds[first - 2]) if first > low + 1 else 256
-            second_after = int64(kinds[stop + 1]) if stop + 1 < high else 256
+            second_before = int64(word_classes[first - 2]) if first > low + 1 else 256
+            second_after = int64(word_classes[stop + 1]) if stop + 1 < high else 256
             count = _put(output, count, _pair(int64(1), second_before, before), 1.0, aspect)
             count = _put(output, count, _pair(int64(2), after, second_after), 1.0, aspect)
             count = _put(output, count, _pair(int64(3), before, after), 1.0, aspect)
@@ -187,9 +188,9 @@ def _describe(text: Any, bounds: Any, scratch: Any, output: Any) -> None:
         # The review matters most where the sentence itself says little.
         silence = _DOUBT[_WIDE] * totals[LEXICON, _WIDE]
         for part in range(_N_CONTEXTS):
-            for cue in range(_N_CUES):
-                feature = N_OWN_CUES + (part * _N_CUES + cue) * 2
-                lean = np.float64(context[sentence, part, cue])
-                count = _put(output, count, feature, lean, int64(REVIEW))
-                count = _put(output, count, feature + 1, lean * silence, int64(REVIEW))
+            for signal in range(_N_SIGNALS):
+                feature = N_OWN_SIGNALS + (part * _N_SIGNALS + signal) * 2
+                tone = np.float64(context[sentence, part, signal])
+                count = _put(output, count, feature, tone, int64(REVIEW))
+                count = _put(output, count, feature + 1, tone * silence, int64(REVIEW))
         output[0][mention + 1] = count

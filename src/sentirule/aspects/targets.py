@@ -6,13 +6,13 @@ proportional to the exponential of its total.
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import int64
 
 from sentirule.aspects.background import LEXICON, RULES, Passage
-from sentirule.aspects.linear import Layout, Rows
+from sentirule.aspects.linear import FeatureRows, Layout
 from sentirule.compiled import kernel, subroutine
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START, SYMBOL
 
@@ -22,7 +22,7 @@ MAX_TOKENS = 8
 _HASH_BITS = 15
 LAYOUT = Layout(1 << _HASH_BITS, 3)  # a word is read as this token, the one before or the one after
 _PER_TOKEN = 16
-_EDGE = 256  # the kind of whatever lies beyond a clause
+_EDGE = 256  # the word_class of whatever lies beyond a clause
 _REACH = 4  # of an opinion word
 _MAX_SCORE = 25.0
 _SHARED = 1 << 21
@@ -42,14 +42,16 @@ def _ones() -> np.ndarray:
     return np.ones(_SHARED, np.float32)
 
 
-def token_rows(passage: Passage) -> Rows:
+def token_rows(passage: Passage) -> FeatureRows:
     """The features of each token."""
     tokens = passage.tokens
     ids = np.empty((len(tokens.words), _PER_TOKEN), np.int32)
-    _describe(tokens.words, tokens.flags, tokens.offsets, passage.kinds, passage.cues, ids)
+    _describe(
+        tokens.words, tokens.flags, tokens.offsets, passage.word_classes, passage.signals, ids
+    )
     offsets = np.arange(0, ids.size + 1, _PER_TOKEN)
     amounts = _ones()[: ids.size] if ids.size <= _SHARED else np.ones(ids.size, np.float32)
-    return Rows(offsets, ids.reshape(-1), amounts)
+    return FeatureRows(offsets, ids.reshape(-1), amounts)
 
 
 def marginals(scores: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, float]:
@@ -84,28 +86,35 @@ def _slot(template: int, key: tuple[int, int, int]) -> int:
 
 
 @kernel
-def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: Any) -> None:
+def _describe(
+    words: np.ndarray,
+    flags: np.ndarray,
+    offsets: np.ndarray,
+    word_classes: np.ndarray,
+    signals: np.ndarray,
+    ids: np.ndarray,
+) -> None:
     shared, channels = LAYOUT
     for sentence in range(len(offsets) - 1):
         low, high = offsets[sentence], offsets[sentence + 1]
         strongest = total = 0.0
         for at in range(low, high):
-            strongest = max(strongest, abs(cues[at, LEXICON]))
-            total += abs(cues[at, RULES])
+            strongest = max(strongest, abs(signals[at, LEXICON]))
+            total += abs(signals[at, RULES])
         tone = min(int(3 * strongest), 3) * 4 + min(int(12 * total / (high - low + 2)), 3)
         for at in range(low, high):
             opens = at == low or flags[at] & CLAUSE_START != 0
             closes = at + 1 == high or flags[at + 1] & CLAUSE_START != 0
-            word, kind = int64(words[at]), int64(kinds[at])
-            kind_before = _EDGE if opens else int64(kinds[at - 1])
-            kind_after = _EDGE if closes else int64(kinds[at + 1])
-            second_before = int64(kinds[at - 2]) if at > low + 1 else _EDGE
-            second_after = int64(kinds[at + 2]) if at + 2 < high else _EDGE
+            word, word_class = int64(words[at]), int64(word_classes[at])
+            class_before = _EDGE if opens else int64(word_classes[at - 1])
+            class_after = _EDGE if closes else int64(word_classes[at + 1])
+            second_before = int64(word_classes[at - 2]) if at > low + 1 else _EDGE
+            second_after = int64(word_classes[at + 2]) if at + 2 < high else _EDGE
             left = right = 0
             for gap in range(_REACH, 0, -1):
-                if at - gap >= low and abs(cues[at - gap, LEXICON]) > 0.1:
+                if at - gap >= low and abs(signals[at - gap, LEXICON]) > 0.1:
                     left = gap
-                if at + gap < high and abs(cues[at + gap, LEXICON]) > 0.1:
+                if at + gap < high and abs(signals[at + gap, LEXICON]) > 0.1:
                     right = gap
             shape = int64(flags[at] & (CAPITALISED | SENTENCE_START))
             capitals = 2 * (not opens and flags[at - 1] & CAPITALISED != 0)
@@ -115,18 +124,18 @@ def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: 
             keys = (
                 (int64(at == low), none, none),
                 (int64(at + 1 == high), none, none),
-                (kind, none, none),
-                (kind_before, kind, none),
-                (kind, kind_after, none),
-                (kind_before, kind_after, none),
-                (second_before, kind_before, none),
-                (kind_after, second_after, none),
+                (word_class, none, none),
+                (class_before, word_class, none),
+                (word_class, class_after, none),
+                (class_before, class_after, none),
+                (second_before, class_before, none),
+                (class_after, second_after, none),
                 (second_before, int64(opens), none),
                 (second_after, int64(closes), none),
                 (shape, capitals, int64(word == 0)),
                 (left, none, none),
                 (right, none, none),
-                (tone // 4, int64(cues[at, LEXICON] != 0), none),
+                (tone // 4, int64(signals[at, LEXICON] != 0), none),
                 (tone % 4, min((high - low) // 6, 4), none),
             )
             for template in range(len(keys)):
@@ -139,7 +148,7 @@ def _describe(words: Any, flags: Any, offsets: Any, kinds: Any, cues: Any, ids: 
 
 
 @kernel
-def _forward_backward(table: Any, flags: Any, growth: Any) -> None:
+def _forward_backward(table: np.ndarray, flags: np.ndarray, growth: np.ndarray) -> None:
     """Turn the exponentials of the scores into probabilities, in place."""
     # Weights are relative to the total of all choices that are complete before this token.
     outside, inside = 1.0, 0.0
@@ -165,7 +174,13 @@ def _forward_backward(table: Any, flags: Any, growth: Any) -> None:
 
 
 @kernel
-def _decode(found: Any, threshold: float, firsts: Any, stops: Any, confidence: Any) -> int:
+def _decode(
+    found: np.ndarray,
+    threshold: float,
+    firsts: np.ndarray,
+    stops: np.ndarray,
+    confidence: np.ndarray,
+) -> int:
     count = 0
     for last in range(len(found)):
         left, best, first = found[last, ENDS], 0.0, last

@@ -1,16 +1,16 @@
 """Fitting the three parts of an aspect model. Its numbers were chosen on training folds."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from sentirule.aspects import categories, encoding, polarity, targets
-from sentirule.aspects.background import CUES, Background, Passage
+from sentirule.aspects.background import SIGNALS, Background, Passage
 from sentirule.aspects.learning import Design, fit_spans, word_traits
 from sentirule.aspects.linear import Detector, Linear
 from sentirule.aspects.mentions import CONFLICT, Mentions, review_runs
 from sentirule.errors import InputError
-from sentirule.evaluation.folds import text_groups
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.fitting import Fit, class_targets, fit_kernel
 from sentirule.kernel.projection import typical_gamma
@@ -18,6 +18,8 @@ from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.reviews.semeval import Corpus
 from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Classes
+from sentirule.scoring.folds import text_groups
+from sentirule.scoring.privacy import shareable_words
 from sentirule.text.flags import CLAUSE_START, SYMBOL
 
 _MAX_CATEGORIES = 300
@@ -25,17 +27,39 @@ _TARGET_THRESHOLD = 0.3  # F1 is flat from 0.25 to 0.4
 _VALIDATION_ROWS = 5000
 _FOURIER_VALUES = 100_000_000  # more random features are better, but every row's are held at once
 _TARGET_PRIOR = 0.8  # the share of a built-in model's weights that target finding starts from
-# The larger a block of features, the less its weights are penalised.
 _INTERCEPT_SCALE, _TOKEN_SCALE, _MENTION_SCALE = 3, 3, 5
 _CATEGORY_THRESHOLDS = np.arange(0.15, 0.505, 0.01)
+_RAREST_SCALE = 1.45  # of a feature that no sentence has; a common one's falls with its log count
+# Least squares shrinks the scores of rare categories most, so those are lifted a little.
+_COMMONEST_LIFT, _LIFT_POWER = 0.8, -0.15
+
+
+class _Scales(NamedTuple):
+    """How large one part's features are made. The larger, the less their weights are penalised."""
+
+    shared: list[tuple[int, float]]  # where each block of shared features ends, and its scale
+    channels: list[float]  # of a word's own weight, for each part that it can play
+    meaning: float  # of its vector
+    usage: float  # of the numbers that say how it is used
+
+
+_TARGET_SCALES = _Scales([(targets.LAYOUT.shared, 0.3)], [1.2, 0.3, 0.3], 0.8, 1)
+_CATEGORY_SCALES = _Scales([(categories.LAYOUT.shared, 0.5)], [1], 1, 0.3)
+_POLARITY_SCALES = _Scales(
+    [(polarity.N_OWN_SIGNALS, 3), (polarity.N_SIGNAL_FEATURES, 1), (polarity.LAYOUT.shared, 0.4)],
+    [1, 1, 0.4, 0.4, 0.4],
+    0.5,
+    0.2,
+)
 
 
 def with_corpus_words(background: Background, texts: list[str]) -> Background:
-    """Add the words that occur twice or more. The others teach what an unknown word is like."""
+    """Add the words that repeat and are not private. The rest show what unknown ones are like."""
     tokens = background.scanner.scan(texts)
-    new = np.flatnonzero(np.bincount(tokens.words) >= 2)
-    words = tokens.vocabulary.words
-    return background.with_words([words[w] for w in new[new >= len(background.scanner.vocabulary)]])
+    repeated = np.bincount(tokens.words, minlength=len(tokens.vocabulary)) >= 2
+    new = np.flatnonzero(repeated & shareable_words(tokens, background.language.code))
+    new = new[new >= len(background.scanner.vocabulary)]
+    return background.with_words(tokens.vocabulary.spell(new))
 
 
 @dataclass
@@ -67,8 +91,8 @@ class Trainer:
         self._groups = np.where((sizes > 1) & (sizes < len(texts)), reviews, text_groups(texts))
         self._words = len(self.background.scanner.vocabulary)
 
-    def fit_targets(self, prior: Linear | None = None, memory: float = 1.2) -> Detector | None:
-        """`memory` is how readily single words are learned, rather than kinds of word."""
+    def fit_targets(self, prior: Linear | None = None, memory: float = 1.0) -> Detector | None:
+        """Below 1, `memory` holds back single words in favour of classes of words."""
         tokens = self.passage.tokens
         spans = [pair for pair in self.opinions if pair[1].span]
         truth = _span_marks(Mentions.of_opinions(tokens, spans, []), tokens.flags)
@@ -76,8 +100,9 @@ class Trainer:
             return None
         kept = np.flatnonzero(self._in_scope[tokens.rows()])
         rows = targets.token_rows(self.passage).take(kept)
-        scales = self._scales([(targets.LAYOUT.shared, 0.3)], [memory, 0.3, 0.3])
-        design = Design(targets.LAYOUT, rows, word_traits(self.background, 0.8, 1), scales)
+        own, *neighbours = _TARGET_SCALES.channels
+        scaled = self._scaled(_TARGET_SCALES._replace(channels=[memory * own, *neighbours]))
+        design = Design(targets.LAYOUT, rows, *scaled)
         dense = np.full((len(kept), 1), _INTERCEPT_SCALE, np.float32)
         if self.encoder:
             dense = np.hstack([dense, _TOKEN_SCALE * encoding.token_inputs(self.passage)[kept]])
@@ -109,14 +134,12 @@ class Trainer:
                 truth[sentence, names.index(opinion.category)] = True
         kept = np.flatnonzero(self._in_scope)
         rows, layout = categories.sentence_rows(self.passage).take(kept), categories.LAYOUT
-        scales = self._scales([(layout.shared, 0.5)], [1])
+        traits, scales = self._scaled(_CATEGORY_SCALES)
         counts = np.bincount(rows.ids, minlength=len(scales)).clip(max=len(kept) / 2)
-        rarity = (np.log((len(kept) + 1) / (counts + 1)) / np.log(len(kept) + 1) * 1.45).astype(
-            np.float32
-        )
+        rarity = _RAREST_SCALE * np.log((len(kept) + 1) / (counts + 1)) / np.log(len(kept) + 1)
         scales *= rarity
-        scales[: len(CUES)] = 1
-        traits = word_traits(self.background, 1, 0.3) * rarity[layout.shared :, None]
+        scales[: len(SIGNALS)] = 1
+        traits *= rarity[layout.shared :, None]
         design = Design(layout, rows, traits, scales)
         pooled, own = design.pooled(), design.own()
         if vectors := self.passage.vectors:
@@ -124,9 +147,8 @@ class Trainer:
         else:
             features = Features(None, pooled, own)
         fit = self._fit(features, truth[kept], self._groups[kept])
-        # Least squares shrinks the scores of rare categories most, so those are lifted a little.
         shares = truth[kept].mean(axis=0)
-        lift = (0.8 * (shares / shares.max()) ** -0.15).astype(np.float32)
+        lift = (_COMMONEST_LIFT * (shares / shares.max()) ** _LIFT_POWER).astype(np.float32)
         coef, intercept, fourier = (
             fit.model.coef * lift,
             fit.model.intercept * lift,
@@ -152,20 +174,14 @@ class Trainer:
         Without a `penalty` (λ), validation chooses it.
         """
         labelled = [pair for pair in self.opinions if pair[1].polarity not in (None, CONFLICT)]
-        classes, indexes = Classes.encode([opinion.polarity for _, opinion in labelled])
+        classes, indexes = Classes.encode([str(opinion.polarity) for _, opinion in labelled])
         mentions = Mentions.of_opinions(self.passage.tokens, labelled, names)
         if detector:
             mentions = categories.anchored(mentions, self.passage.tokens, detector.linear)
         rows, _ = polarity.mention_rows(
             self.passage, polarity.review_context(self.passage), mentions
         )
-        shared = [
-            (polarity.N_OWN_CUES, 3),
-            (polarity.N_CUE_FEATURES, 1),
-            (polarity.LAYOUT.shared, 0.4),
-        ]
-        scales = self._scales(shared, [1, 1, 0.4, 0.4, 0.4])
-        design = Design(polarity.LAYOUT, rows, word_traits(self.background, 0.5, 0.2), scales)
+        design = Design(polarity.LAYOUT, rows, *self._scaled(_POLARITY_SCALES))
         dense = pooled = design.pooled()
         if self.encoder:
             inputs = _MENTION_SCALE * encoding.mention_inputs(self.passage, mentions)
@@ -187,11 +203,12 @@ class Trainer:
         intercept = calibration.apply(fit.model.intercept)
         return Linear.of(polarity.LAYOUT, design.fold(by_trait, own), intercept), classes
 
-    def _scales(self, shared: list[tuple[int, float]], channels: list[float]) -> np.ndarray:
-        """`shared` lists where each block of shared features ends, and its scale."""
-        ends, values = zip(*shared, strict=True)
-        blocks = np.repeat(values, np.diff(ends, prepend=0)), np.tile(channels, self._words)
-        return np.concatenate(blocks, dtype=np.float32)
+    def _scaled(self, scales: _Scales) -> tuple[np.ndarray, np.ndarray]:
+        """The words' traits and each feature's scale, as `Design` takes them."""
+        ends, values = zip(*scales.shared, strict=True)
+        blocks = np.repeat(values, np.diff(ends, prepend=0)), np.tile(scales.channels, self._words)
+        traits = word_traits(self.background, scales.meaning, scales.usage)
+        return traits, np.concatenate(blocks, dtype=np.float32)
 
     def _fit(
         self,

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sentirule.errors import InputError
 from sentirule.languages import language_file
 from sentirule.loading import load
 from sentirule.rules.model import RuleModel
-from sentirule.scoring.classes import Classes
+from sentirule.scoring.classes import Classes, Label, Labels
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.tokens import Tokens
@@ -19,7 +20,7 @@ _MOST_FOREIGN = 0.02  # with more training rows in other languages, the model an
 
 
 def training_rows(
-    X: Texts, y: Any, ordered: Sequence[Any] | None = None
+    X: Texts, y: Labels, ordered: Sequence[Label] | None = None
 ) -> tuple[Column, Classes, np.ndarray]:
     """The texts, their classes and each text's class index, checked before any work."""
     texts = as_column(X)
@@ -46,7 +47,7 @@ def gate_for(language: str, tokens: Tokens) -> LanguageGate:
     return LanguageGate([], []) if is_mixed else gate
 
 
-def _by_class(classes: Classes, class_weight: dict[Any, float]) -> np.ndarray:
+def _by_class(classes: Classes, class_weight: dict[Label, float]) -> np.ndarray:
     positions = classes.positions(list(class_weight))
     unknown = [label for label in class_weight if label not in positions]
     # A fold may lack a rare class, so a spare key is a slip only if some class goes without.
@@ -60,7 +61,10 @@ def _by_class(classes: Classes, class_weight: dict[Any, float]) -> np.ndarray:
 
 
 def row_weights(
-    classes: Classes, indexes: np.ndarray, class_weight: Any = None, sample_weight: Any = None
+    classes: Classes,
+    indexes: np.ndarray,
+    class_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
 ) -> np.ndarray:
     """Each row's weight, with a mean of 1 over the rows that count."""
     weights = np.ones(len(indexes)) if sample_weight is None else np.asarray(sample_weight, float)

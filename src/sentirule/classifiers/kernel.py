@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sentirule.classifiers.base import TextClassifier
 from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, training_rows
@@ -19,15 +20,15 @@ from sentirule.kernel.documents import (
 )
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.fitting import class_targets, fit_kernel
-from sentirule.kernel.fourier import as_seed
 from sentirule.kernel.model import KernelModel, make_scorer
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import calibrate
+from sentirule.scoring.classes import Label, Labels
+from sentirule.scoring.folds import Seed, as_seed, text_groups
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import LanguageGate, settle_language
-from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
 
 _COMPONENTS = 256  # plenty for the few columns that pass through the kernel
@@ -56,9 +57,9 @@ class KernelClassifier(TextClassifier):
         encoder: str | os.PathLike[str] | None = None,
         language: str = "auto",
         prior: str | os.PathLike[str] | RuleModel | None = "auto",
-        ordered: Sequence[Any] | None = None,
-        class_weight: str | dict[Any, float] | None = None,
-        random_state: Any = 0,
+        ordered: Sequence[Label] | None = None,
+        class_weight: str | dict[Label, float] | None = None,
+        random_state: Seed = 0,
     ) -> None:
         self.encoder = encoder
         self.language = language
@@ -67,7 +68,13 @@ class KernelClassifier(TextClassifier):
         self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, X: Texts, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: Texts,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Learn from texts. Validation holds out `groups` whole, or else repeats of one text."""
         texts, classes, indexes = training_rows(X, y, self.ordered)
         weights = row_weights(classes, indexes, self.class_weight, sample_weight)
@@ -93,7 +100,7 @@ class KernelClassifier(TextClassifier):
         fit = fit_kernel(
             columns.transform(documents),
             class_targets(indexes, len(classes), classes.order),
-            groups=_repeats(tokens) if groups is None else groups,
+            groups=text_groups(tokens) if groups is None else groups,
             weights=weights,
             n_components=_COMPONENTS,
             validation_rows=3000,
@@ -106,14 +113,6 @@ class KernelClassifier(TextClassifier):
             classes, *folded, calibration, word_lists, language, gate, encoder, prior
         )
         return self
-
-
-def _repeats(tokens: Tokens) -> np.ndarray:
-    """A number for each text, shared by texts with the same tokens."""
-    marks = np.random.default_rng(0).integers(2**63, size=len(tokens.vocabulary), dtype=np.uint64)
-    sums = np.zeros(len(tokens.words) + 1, np.uint64)
-    np.cumsum(marks[tokens.words], out=sums[1:])
-    return np.diff(sums[tokens.offsets])
 
 
 def _fold_word_space(

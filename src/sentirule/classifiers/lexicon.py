@@ -5,9 +5,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 from math import copysign
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from sklearn.utils import Tags
@@ -27,9 +28,10 @@ from sentirule.lexicon.model import LexiconModel
 from sentirule.lexicon.scorer import DEFAULTS
 from sentirule.lexicon.word_lists import WordLists, read_word_lists, shipped_word_lists
 from sentirule.scoring.calibration import Calibration, calibrate
-from sentirule.scoring.classes import Classes
+from sentirule.scoring.classes import Classes, Label, Labels
 from sentirule.scoring.explanation import Explanation
-from sentirule.scoring.model import OK
+from sentirule.scoring.privacy import shareable_words
+from sentirule.scoring.verdicts import OK
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, settle_language
 from sentirule.text.language import Language, get_language
@@ -42,7 +44,7 @@ _log = logging.getLogger("sentirule")
 _FEW_TEXTS = 20
 _UNRATED_SIZE = 0.5  # of a listed word that the `sizes` file lacks
 # Unfitted: the labels from low to high, the thresholds between them, and the slope of the odds.
-_SCALES: dict[int, tuple[list[Any], list[float]]] = {
+_SCALES: dict[int, tuple[list[Label], list[float]]] = {
     2: (["negative", "positive"], [0.0]),
     3: (["negative", "neutral", "positive"], [-0.05, 0.05]),
     5: ([1, 2, 3, 4, 5], [-0.4, -0.05, 0.05, 0.5]),
@@ -78,7 +80,7 @@ class LexiconClassifier(TextClassifier):
         sizes: str | os.PathLike[str] | None = None,
         negation: str = "clause",
         induce: bool = True,
-        ordered: Sequence[Any] | None = None,
+        ordered: Sequence[Label] | None = None,
         classes: int = 3,
     ) -> None:
         self.language = language
@@ -94,7 +96,7 @@ class LexiconClassifier(TextClassifier):
         tags.requires_fit = False
         return tags
 
-    def fit(self, X: Texts, y: Any) -> Self:
+    def fit(self, X: Texts, y: Labels) -> Self:
         """Learn domain words, biases, penalties and thresholds."""
         texts, classes, indexes = training_rows(X, y, self.ordered)
         base = self._default_model(texts, needs_words=not self.induce)
@@ -106,9 +108,11 @@ class LexiconClassifier(TextClassifier):
             classes = replace(classes, order=_infer_order(classes, indexes, scorer.score(tokens)))
         ranks = np.argsort(np.array(classes.order))[indexes].astype(np.float64)
         candidates: list[tuple[dict[str, float], np.ndarray]] = []
-        if base.word_lists.sizes:
+        if base.word_lists.polarities:
             candidates.append(({}, score_parts(scorer, tokens)))
-        if self.induce and (induced := induce_words(scorer, tokens, ranks)):
+        induced = induce_words(scorer, tokens, ranks) if self.induce else {}
+        shareable = shareable_words(tokens, base.language.code)[tokens.vocabulary.ids(induced)]
+        if induced := dict(compress(induced.items(), shareable)):
             candidates.append((induced, held_out_parts(scorer, tokens, ranks)))
         if not candidates:
             raise InputError("No word leans clearly one way. Give more texts, or a lexicon.")
@@ -159,7 +163,7 @@ class LexiconClassifier(TextClassifier):
         code = _guess_language(texts) if self.language == "auto" else self.language
         files = _version(self.lexicon), _version(self.sizes)
         model = _build(get_language(code).code, *files, self.negation == "sentence", self.classes)
-        if needs_words and not model.word_lists.sizes:
+        if needs_words and not model.word_lists.polarities:
             name = "this language" if code == UNKNOWN else f"the language {code!r}"
             raise InputError(
                 f"There are no word lists for {name}. Set language to one of "
@@ -198,15 +202,17 @@ def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> W
     lists = shipped_word_lists(language.code) or WordLists()
     if not (lexicon or sizes):
         return lists
-    from sentirule.lexicon.sources import read_sizes  # brings in the table readers
+    from sentirule.lexicon.sources import read_polarities  # brings in the table readers
 
     if lexicon and lexicon.lower().endswith(".toml"):
         lists = read_word_lists(lexicon, language)
     elif lexicon:
-        lists = lists.with_sizes(read_sizes(lexicon, language), language)
+        lists = lists.with_polarities(read_polarities(lexicon, language), language)
     if sizes:
-        rated = read_sizes(sizes, language)
-        resized = {e: copysign(rated.get(e, _UNRATED_SIZE), old) for e, old in lists.sizes.items()}
+        rated = read_polarities(sizes, language)
+        resized = {
+            e: copysign(rated.get(e, _UNRATED_SIZE), old) for e, old in lists.polarities.items()
+        }
         lists = lists.plus(resized)
     return lists
 

@@ -10,6 +10,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, training_rows
@@ -18,7 +19,8 @@ from sentirule.rules.candidates import gather_candidates
 from sentirule.rules.corpus import Corpus
 from sentirule.rules.learning import learn
 from sentirule.rules.model import RuleModel
-from sentirule.scoring.classes import Classes
+from sentirule.scoring.classes import SEVERAL_LABELS, Classes, Label, Labels
+from sentirule.scoring.folds import Seed, as_seed
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import LanguageGate, settle_language
 from sentirule.text.scanner import Scanner
@@ -42,9 +44,9 @@ class RuleTrainer:
         max_rules: int | None = None,
         extend: bool = True,
         prior: str | os.PathLike[str] | RuleModel | None = "auto",
-        ordered: Sequence[Any] | None = None,
-        class_weight: str | dict[Any, float] | None = None,
-        random_state: Any = 0,
+        ordered: Sequence[Label] | None = None,
+        class_weight: str | dict[Label, float] | None = None,
+        random_state: Seed = 0,
     ) -> None:
         self.language = language
         self.max_rules = max_rules
@@ -54,7 +56,7 @@ class RuleTrainer:
         self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Texts, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from texts and their labels."""
         texts, classes, indexes = training_rows(X, y, self.ordered)
         weights = row_weights(classes, indexes, self.class_weight, sample_weight)
@@ -63,15 +65,18 @@ class RuleTrainer:
 
     def fit_batches(self, batches: Iterable[tuple[Texts, Any]]) -> Self:
         """Learn from (texts, labels) pairs that are read once, in bounded memory."""
-        labels: list[Any] = []
-        shared: dict[Any, Any] = {}
+        labels: list[Label] = []
+        shared: dict[Label, Label] = {}
 
         def texts() -> Iterator[Texts]:
             for batch, batch_labels in batches:
                 if len(batch) != len(batch_labels):
                     raise InputError("A batch has more or fewer labels than texts.")
                 values = np.asarray(batch_labels, dtype=object).tolist()
-                labels.extend(map(shared.setdefault, values, values))
+                try:
+                    labels.extend(map(shared.setdefault, values, values))
+                except TypeError:
+                    raise InputError(SEVERAL_LABELS) from None
                 yield batch
 
         corpus = self._scan(texts())
@@ -121,9 +126,7 @@ class RuleTrainer:
             gate = gate_for(language.code, sample)
             space = (shipped_space(language.code) or _own_space(sample)) if self.extend else None
             candidates = gather_candidates(corpus, len(classes), space, prior)
-            random = self.random_state
-            random = random if hasattr(random, "randint") else np.random.RandomState(random)
-            seed = random.randint(2**31)
+            seed = as_seed(self.random_state)
             learned = learn(corpus, candidates, classes, indexes, weights, self.max_rules, seed)
         self.model_ = RuleModel(classes, *learned, language, gate)
         return self

@@ -2,19 +2,24 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.io.names import listing
-from sentirule.scoring.classes import Classes
+from sentirule.scoring.classes import Classes, Label
 
 _log = logging.getLogger("sentirule")
 
-_NAMES = {-1: "negative", 0: "neutral", 1: "positive"}
+_NAMES: dict[int | None, Label] = {-1: "negative", 0: "neutral", 1: "positive"}
 # The usual ways to write sentiment as numbers, each with the value that stands in its middle.
-_CODES = {(0, 1): 0.5, (0, 4): 2, (0, 1, 2): 1, (0, 2, 4): 2, (0, 1, 2, 3, 4): 2}
+_CODES: dict[tuple[float, ...], float] = {
+    (0, 1): 0.5,
+    (0, 4): 2,
+    (0, 1, 2): 1,
+    (0, 2, 4): 2,
+    (0, 1, 2, 3, 4): 2,
+}
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,9 @@ class Alignment:
     A class that maps to None is left out, so that the model chooses among the rest.
     """
 
-    labels: list[Any]
-    truth: dict[Any, Any]
-    classes: list[Any]
+    labels: list[Label]
+    truth: dict[Label, Label]
+    classes: list[Label | None]
 
     def project(self, probabilities: np.ndarray) -> np.ndarray:
         """The model's probabilities as those of `labels`."""
@@ -35,7 +40,7 @@ class Alignment:
         return summed / np.maximum(summed.sum(axis=1, keepdims=True), 1e-300)
 
 
-def align(found: list[Any], classes: Classes) -> Alignment:
+def align(found: list[Label], classes: Classes) -> Alignment:
     """Match the distinct labels `found` by name, or else by the sentiment that they stand for."""
     own = classes.labels.tolist()
     spellings = {_key(label): label for label in own}
@@ -68,31 +73,31 @@ def align(found: list[Any], classes: Classes) -> Alignment:
             *labels[::2],
         )
         return Alignment(labels[::2], truth, [None if own == middle else own for own in mapped])
-    return Alignment(labels, truth, mapped)
+    return Alignment(labels, truth, [*mapped])
 
 
-def _key(label: Any) -> str:
+def _key(label: Label) -> str:
     return " ".join(str(label).casefold().split())
 
 
-def _signs(labels: list[Any]) -> list[Any]:
+def _signs(labels: list[Label]) -> list[int | None]:
     """-1, 0 or 1 for each label that stands for a sentiment, and None for the others."""
     if isinstance(labels[0], str):
         polarities = Classes(np.array(labels)).polarities
         return [polarity and int(np.sign(polarity)) for polarity in polarities]
-    values = tuple(sorted(labels))
+    values = tuple(sorted(map(float, labels)))
     middle = _CODES.get(values)
     if values[0] < 0 < values[-1]:
         middle = 0
     elif 1 <= values[0] < 3 < values[-1] <= 5:
         middle = 3
-    return [None if middle is None else int(np.sign(label - middle)) for label in labels]
+    return [None if middle is None else int(np.sign(float(label) - middle)) for label in labels]
 
 
-def _listed(labels: list[Any]) -> str:
+def _listed(labels: list[Label]) -> str:
     return listing([str(label) for label in dict.fromkeys(labels)], 10)
 
 
-def _announce(whose: str, mapping: dict[Any, Any]) -> None:
+def _announce(whose: str, mapping: dict[Label, Label]) -> None:
     if changes := [f"{old} as {new}" for old, new in mapping.items() if _key(old) != _key(new)]:
         _log.info("%s are read by sentiment: %s.", whose, ", ".join(changes))

@@ -7,15 +7,16 @@ import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.evaluation.alignment import align
-from sentirule.evaluation.folds import grouped_folds, text_groups
 from sentirule.evaluation.metrics import Metrics, measure
 from sentirule.progress import track
-from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import OK, ScoringModel, softmax
+from sentirule.scoring.classes import Classes, Label
+from sentirule.scoring.folds import grouped_folds, text_groups
+from sentirule.scoring.model import ScoringModel
+from sentirule.scoring.verdicts import OK, softmax
 from sentirule.text.buffers import Texts, as_strings
 
 
-def assess(model: ScoringModel, texts: Texts, labels: list[Any]) -> Metrics:
+def assess(model: ScoringModel, texts: Texts, labels: list[Label]) -> Metrics:
     """Score every row. One that `predict` would leave without a prediction counts as wrong."""
     alignment = align(sorted(set(labels)), model.classes)
     verdicts = model.judge(texts)
@@ -29,13 +30,13 @@ def assess(model: ScoringModel, texts: Texts, labels: list[Any]) -> Metrics:
 
 
 def cross_validate(
-    estimator: Any, texts: Texts, labels: list[Any], k: int, seed: int = 0
+    estimator: Any, texts: Texts, labels: list[Label], k: int, seed: int = 0
 ) -> Metrics:
     """Score each row with a model fitted on the other folds. Repeated texts share a fold."""
     strings = np.array(as_strings(texts), dtype=object)
     classes, indexes = Classes.encode(labels, getattr(estimator, "ordered", None))
     filled = np.array([bool(text.strip()) for text in strings])
-    folds = grouped_folds(text_groups(strings), indexes, k, seed)
+    folds = grouped_folds(text_groups(strings.tolist()), indexes, k, seed)
     if any(len(set(indexes[train[filled[train]]])) < 2 for train, _ in folds):
         raise InputError(
             "A fold would have only one class to learn from. Cross-validation needs two classes "
@@ -54,7 +55,7 @@ def cross_validate(
 
 
 def _measure(
-    truth: list[Any], labels: list[Any], probabilities: np.ndarray, answered: np.ndarray
+    truth: list[Label], labels: list[Label], probabilities: np.ndarray, answered: np.ndarray
 ) -> Metrics:
     choices = np.array([*labels, None], dtype=object)
     predicted = choices[np.where(answered, probabilities.argmax(axis=1), len(labels))]

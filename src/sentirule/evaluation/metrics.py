@@ -1,4 +1,8 @@
-"""The one routine behind every reported accuracy, F1 and calibration error."""
+"""The one routine behind every reported accuracy, F1 and calibration error.
+
+The tests hold it to scikit-learn's results. It does not call them, because importing
+`sklearn.metrics` takes longer than all the rest of `sentirule evaluate`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sentirule.errors import InputError
+from sentirule.scoring.classes import Label, Labels
 
 BINS = 10
 
@@ -28,7 +33,7 @@ class Metrics:
     truth or the predictions, as in scikit-learn.
     """
 
-    labels: list[Any]
+    labels: list[Label]
     confusion: np.ndarray
     calibration: Reliability | None = None
 
@@ -112,9 +117,9 @@ class Metrics:
 
 
 def measure(
-    truth: Any,
-    predicted: Any,
-    labels: Sequence[Any] | np.ndarray | None = None,
+    truth: Labels,
+    predicted: Labels,
+    labels: Sequence[Label] | np.ndarray | None = None,
     probabilities: np.ndarray | None = None,
 ) -> Metrics:
     """Compare predicted labels with true ones.
@@ -141,7 +146,7 @@ def measure(
     return Metrics(listed, confusion, _reliability(padded, true[answered], guessed[answered]))
 
 
-def _as_list(values: Any) -> list[Any]:
+def _as_list(values: Any) -> list[Label]:
     return values.tolist() if hasattr(values, "tolist") else list(values)
 
 

@@ -10,7 +10,7 @@ from sentirule.errors import InputError
 from sentirule.insights.polarity import POLARITIES, sides
 from sentirule.io.ledger import Ledger
 from sentirule.reviews.source import ReviewSource, to_frame
-from sentirule.scoring.model import EMPTY, OTHER_LANGUAGE, softmax
+from sentirule.scoring.verdicts import EMPTY, OTHER_LANGUAGE, softmax
 from sentirule.text.buffers import as_strings
 
 LOW_STARS, HIGH_STARS = 2.5, 3.5

@@ -41,7 +41,7 @@ class Wording:
         )
         self.scanner = Scanner(language)
         self.stop_words = stop_words(language)
-        self.sizes = (shipped_word_lists(language) or WordLists()).sizes
+        self.sizes = (shipped_word_lists(language) or WordLists()).polarities
         self.fillers = self.words("fillers")
         lines = self.scanner.scan(self.data["same"].strip().splitlines()).word_lists()
         # The mark keeps a listed word apart from any stem that is spelled like it.

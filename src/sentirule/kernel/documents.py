@@ -7,7 +7,7 @@ prior model and the encoder, passes through the kernel.
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -20,6 +20,8 @@ from sentirule.rules.matcher import Matcher
 from sentirule.rules.model import RuleModel
 from sentirule.rules.patterns import Patterns, token_codes
 from sentirule.rules.prior import leanings
+from sentirule.scoring.folds import text_groups
+from sentirule.scoring.privacy import LEAST_TEXTS, MOST_DIGITS, digit_counts, separate_texts
 from sentirule.text.buffers import Column, as_strings, split
 from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
 from sentirule.text.scanner import Scanner
@@ -60,14 +62,14 @@ class Documents(NamedTuple):
     encoded: np.ndarray  # (texts, dimensions), with no dimensions if there is no encoder
 
 
-def _rows_of(tokens: Tokens, values: np.ndarray, columns: np.ndarray, width: int) -> Any:
+def _rows_of(tokens: Tokens, values: np.ndarray, columns: np.ndarray, width: int) -> csr_array:
     """A row for each text, to which each of its tokens adds a value. Entries may repeat."""
     index = np.int32 if len(values) < 2**31 else np.int64
     entries = values.astype(np.float32), columns.astype(index), tokens.offsets.astype(index)
     return csr_array(entries, (len(tokens), width))
 
 
-def _weighted(matrix: Any, column_weights: np.ndarray) -> Any:
+def _weighted(matrix: csr_array, column_weights: np.ndarray) -> csr_array:
     """Rows of the weights of the columns present, scaled to length 1."""
     matrix.data = np.square(column_weights)[matrix.indices]
     lengths = np.sqrt(matrix @ np.ones(matrix.shape[1], np.float32))
@@ -86,7 +88,7 @@ def _beginning_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     return present, keys[:, np.array(_BEGINNINGS) - 1].ravel()
 
 
-def _beginnings(tokens: Tokens, known: np.ndarray) -> Any:
+def _beginnings(tokens: Tokens, known: np.ndarray) -> csr_array:
     """Texts by the sorted `known` hashes, the first of which stands for any unknown one."""
     present, keys = _beginning_keys(tokens)
     columns = np.searchsorted(known, keys, side="right").astype(np.int32) - 1
@@ -154,11 +156,11 @@ def encode_documents(
     return np.concatenate(parts)
 
 
-def _keep_common(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+def _keep_common(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The columns in two rows or more, and their inverse document frequencies."""
     counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
     kept = np.sort(np.argsort(-counts, kind="stable")[: MAX_PHRASE * _MOST_COLUMNS])
-    kept = kept[counts[kept] >= 2]
+    kept = kept[counts[kept] >= LEAST_TEXTS]
     return kept, (np.log((1 + matrix.shape[0]) / (1 + counts[kept])) + 1).astype(np.float32)
 
 
@@ -192,14 +194,19 @@ class DocumentFeatures:
     ) -> Self:
         """Choose and scale the columns. No label is used, so validation may follow."""
         tokens, encoded = documents.tokens, documents.encoded
+        # Columns need two texts and few digits, so that the model holds nothing private.
+        tokens = tokens.take(np.flatnonzero(separate_texts(text_groups(tokens))))
+        digits = digit_counts(tokens.vocabulary.words)
         words = np.flatnonzero(np.bincount(token_codes(tokens)) >= 2)
         phrases = frequent_phrases(lambda: [tokens], len(tokens.words), 2, _MOST_COLUMNS)
         codes = np.vstack([np.pad(words[:, None], ((0, 0), (0, MAX_PHRASE - 1))), phrases])
         terms = Patterns.of_phrases(tokens.vocabulary.words, codes)
+        terms = terms.take(np.flatnonzero(terms.total(digits) <= MOST_DIGITS))
         matches = Matcher(terms, tokens.vocabulary).match(tokens)
         kept_terms, term_weights = _keep_common(matches.to_sparse(len(terms)))
-        beginnings = np.union1d(np.uint64(0), _beginning_keys(tokens)[1])
-        kept, beginning_weights = _keep_common(_beginnings(tokens, beginnings))
+        worded = tokens.keep((digits <= MOST_DIGITS)[tokens.words])
+        beginnings = np.union1d(np.uint64(0), _beginning_keys(worded)[1])
+        kept, beginning_weights = _keep_common(_beginnings(worded, beginnings))
         spreads = _summary(documents, encoder_axis).std(axis=0)
         learned = cls(
             terms.take(kept_terms).compact(),

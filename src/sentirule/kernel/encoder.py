@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from sentirule.progress import track
 _MAX_WINDOW = 512
 _BATCH_TOKENS = {"cpu": 2048, "other": 32768}
 _TEXTS_AT_ONCE = 2048  # bounds the tokeniser's output, which is Python lists
+_E5, _E5_PREFIX = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])", re.IGNORECASE), "query: "
 _PROBE = "The soup was good, but the service was slow."
 
 
@@ -28,7 +29,7 @@ class Encoded:
     token_vectors: np.ndarray  # float32 (tokens, dimensions)
     token_spans: np.ndarray  # int32 (tokens, 2), character offsets into the text
 
-    def span_vectors(self, starts: Any, ends: Any) -> np.ndarray:
+    def span_vectors(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """For each span, the direction of the tokens that overlap it. Zero where none does."""
         first = np.searchsorted(self.token_spans[:, 1], starts, side="right")
         last = np.maximum(first, np.searchsorted(self.token_spans[:, 0], ends))
@@ -43,18 +44,27 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
 
 
+class _Habits(NamedTuple):
+    """How texts are prepared for an encoder. Early model files hold no prefix."""
+
+    prefix: str | None
+    lower_case: bool
+
+
 class SentenceEncoder:
     """Loads on first use, on a GPU if there is one.
 
     A text longer than the encoder's window is cut into even windows, whose vectors are averaged.
     """
 
-    def __init__(self, name: str | os.PathLike[str], probe: np.ndarray | None = None) -> None:
-        self.name = os.fspath(name)
-        self._probe = probe
+    def __init__(self, name: str | os.PathLike[str]) -> None:
+        self._given = os.fspath(name)
+        self.name = str(Path(name).resolve()) if Path(name).is_dir() else self._given
+        self._probe: np.ndarray | None = None
+        self._saved_habits: _Habits | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"name": self.name, "_probe": self._probe}
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self).from_parts, (self.to_parts(),)
 
     @cached_property
     def _model(self) -> Any:
@@ -74,6 +84,24 @@ class SentenceEncoder:
         return model
 
     @cached_property
+    def _habits(self) -> _Habits:
+        saved = self._saved_habits
+        if saved is not None and saved.prefix is not None:
+            return saved
+        model, folder = self._model, Path(self.name)
+        default_prompt = model.prompts.get(model.default_prompt_name) or ""
+        is_e5 = bool(_E5.search(folder.name))
+        if saved is not None:  # the first model files went by the name alone
+            return _Habits(_E5_PREFIX if is_e5 else default_prompt, False)
+        # A folder may have any name, but its configuration or its card says what it holds.
+        for file, sign in (("config.json", "_name_or_path"), ("README.md", _E5_PREFIX)):
+            if (folder / file).is_file():
+                text = (folder / file).read_text(encoding="utf-8", errors="replace")
+                is_e5 |= sign in text and bool(_E5.search(text))
+        lower_case = bool(getattr(model[0], "do_lower_case", False))
+        return _Habits(_E5_PREFIX if is_e5 else default_prompt, lower_case)
+
+    @cached_property
     def probe(self) -> np.ndarray:
         """A fixed sentence's vector, by which a saved model knows its encoder again."""
         found, expected = next(self._encode([_PROBE], tokens=False)).vector, self._probe
@@ -91,9 +119,9 @@ class SentenceEncoder:
 
     def _windows(self, texts: list[str]) -> list[tuple[int, np.ndarray, np.ndarray, int]]:
         """Each window's text number, token ids, spans, and the position of its first span."""
-        model = self._model
-        is_e5 = re.search(r"(?<![a-z0-9])e5(?![a-z0-9])", Path(self.name).name.lower())
-        prefix = "query: " if is_e5 else model.prompts.get(model.default_prompt_name) or ""
+        model, prefix = self._model, self._habits.prefix or ""
+        if self._habits.lower_case:  # letter by letter, which keeps the offsets
+            texts = ["".join(letter.lower()[0] for letter in text) for text in texts]
         # Lone surrogates cannot be tokenised; one character stands in for each, keeping offsets.
         prefixed = [prefix + text.encode(errors="replace").decode() for text in texts]
         found = model.tokenizer(prefixed, return_offsets_mapping=True, verbose=False)
@@ -167,9 +195,18 @@ class SentenceEncoder:
 
     def to_parts(self) -> Parts:
         probe = self.probe if self._probe is None else self._probe
-        return Parts({"name": self.name}, {"probe": probe})
+        habits = (self._saved_habits or self._habits)._asdict()
+        return Parts({"name": self.name, "given": self._given, **habits}, {"probe": probe})
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "SentenceEncoder":
-        require(isinstance(parts.settings["name"], str), "its encoder has no name")
-        return cls(parts.settings["name"], parts.array("probe", np.float32, None))
+        settings = parts.settings
+        name, prefix = settings["name"], settings.get("prefix")
+        require(isinstance(name, str) and isinstance(prefix, str | None), "its encoder has no name")
+        encoder = cls(str(settings.get("given", name)))
+        # If the folder is gone, it may have moved with the project, so the path as given is tried.
+        if Path(name).is_dir() or not Path(encoder.name).is_dir():
+            encoder.name = name
+        encoder._probe = parts.array("probe", np.float32, None)
+        encoder._saved_habits = _Habits(prefix, bool(settings.get("lower_case")))
+        return encoder

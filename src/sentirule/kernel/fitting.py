@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Real
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sentirule.errors import InputError
 from sentirule.kernel.direct import Dual, Primal, Problem, sparse_products
 from sentirule.kernel.iterative import Iterative
 from sentirule.kernel.projection import FourierMap, typical_gamma
 from sentirule.kernel.weights import Features, KernelWeights
+from sentirule.scoring.folds import deal_folds
 
 MAX_DUAL_ROWS = 3500
 MAX_PRIMAL_WIDTH = 8192
@@ -43,14 +44,16 @@ def class_targets(
     return (2 * np.eye(n_classes, dtype=np.float32) - 1)[indexes]
 
 
-def _numbered(groups: Any) -> np.ndarray:
+def _numbered(groups: ArrayLike) -> np.ndarray:
     try:
         return np.unique(groups, return_inverse=True)[1]
     except TypeError as error:
         raise InputError("Groups must be all strings or all numbers, with none missing.") from error
 
 
-def make_problem(features: Features, targets: Any, weights: Any, groups: Any) -> Problem:
+def make_problem(
+    features: Features, targets: ArrayLike, weights: ArrayLike | None, groups: ArrayLike | None
+) -> Problem:
     """Check the training rows, and number their groups."""
     rows = len(features)
     if not rows:
@@ -136,7 +139,7 @@ def _fit_iteratively(
     """With no closed form at this size, hold out folds of whole groups until there are enough."""
     solver = Iterative(problem, fourier)
     penalties = penalty_grid(problem, solver.scale, penalty)
-    folds = _shuffled_groups(problem.groups, seed) % _FOLDS
+    folds = deal_folds(problem.groups, None, _FOLDS, seed)
     scores, done = np.zeros(problem.targets.shape), np.zeros(len(folds), bool)
     for fold in np.unique(folds):
         if done.sum() >= wanted:
@@ -150,10 +153,10 @@ def _fit_iteratively(
 
 def fit_kernel(
     features: Features,
-    targets: Any,
+    targets: ArrayLike,
     *,
-    groups: Any = None,
-    weights: Any = None,
+    groups: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
     penalty: float | None = None,
     gamma: float | None = None,
     n_components: int = 2000,

@@ -1,23 +1,17 @@
 """Random Fourier features as a scikit-learn transformer."""
 
-import numbers
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sentirule.kernel.projection import FourierMap, typical_gamma
+from sentirule.kernel.projection import FourierMap, Matrix, typical_gamma
+from sentirule.scoring.classes import Labels
+from sentirule.scoring.folds import Seed, as_seed
 
 MATRIX_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": "numeric"}
-
-
-def as_seed(random_state: Any) -> int:
-    """One integer from any of scikit-learn's forms of `random_state`."""
-    if isinstance(random_state, numbers.Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -36,7 +30,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         n_components: int = 2000,
         gamma: float | None = None,
         kernel: str = "rbf",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.gamma = gamma
@@ -49,7 +43,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Matrix, y: Labels = None) -> Self:
         """Note the width of `X`, of shape (rows, features), and choose γ if none is given."""
         X = validate_data(self, X, **MATRIX_CHECKS)
         self.gamma_ = typical_gamma(X, self.kernel) if self.gamma is None else self.gamma
@@ -58,7 +52,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         self._n_features_out = self.n_components
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Matrix) -> np.ndarray:
         """Features of shape (rows, n_components)."""
         check_is_fitted(self)
         return self.map_.transform(validate_data(self, X, reset=False, **MATRIX_CHECKS))

@@ -22,13 +22,8 @@ from sentirule.model_file import Parts, require
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import (
-    EMPTY,
-    NO_EVIDENCE,
-    ScoringModel,
-    Verdicts,
-    statuses,
-)
+from sentirule.scoring.model import ScoringModel
+from sentirule.scoring.verdicts import EMPTY, NO_EVIDENCE, Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language

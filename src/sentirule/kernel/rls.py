@@ -1,9 +1,11 @@
 """Regularised least squares as a scikit-learn classifier."""
 
 import warnings
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
@@ -19,12 +21,13 @@ from sentirule.kernel.fitting import (
     make_problem,
     penalty_grid,
 )
-from sentirule.kernel.fourier import MATRIX_CHECKS, as_seed
-from sentirule.kernel.projection import KERNELS, FourierMap, typical_gamma
+from sentirule.kernel.fourier import MATRIX_CHECKS
+from sentirule.kernel.projection import KERNELS, FourierMap, Matrix, typical_gamma
 from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.scoring.calibration import Calibration, calibrate
-from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import softmax
+from sentirule.scoring.classes import Classes, Label, Labels
+from sentirule.scoring.folds import Seed, as_seed
+from sentirule.scoring.verdicts import softmax
 
 
 def _validates(estimator: "RLSClassifier") -> bool:
@@ -53,8 +56,8 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
         alpha: float | None = None,
         gamma: float | None = None,
         n_components: int = 2000,
-        ordered: Any = None,
-        random_state: Any = 0,
+        ordered: Sequence[Label] | None = None,
+        random_state: Seed = 0,
     ) -> None:
         self.kernel = kernel
         self.alpha = alpha
@@ -68,14 +71,20 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _features(self, X: Any) -> Features:
+    def _features(self, X: Matrix) -> Features:
         if self.kernel in KERNELS:
             return Features(mapped=X)
         if self.kernel != "linear":
             raise InputError(f"kernel must be linear, rbf or laplacian, not {self.kernel!r}.")
         return Features(dense=X) if isinstance(X, np.ndarray) else Features(sparse=X)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: Matrix,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Fit rows of shape (rows, features). Validation holds out each of `groups` whole."""
         X, y = validate_data(self, X, y, **MATRIX_CHECKS)
         check_classification_targets(y)
@@ -108,7 +117,13 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
             self._calibration = calibrate(fit.held_out, indexes[rows], classes, weights)
         return self
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+    def partial_fit(
+        self,
+        X: Matrix,
+        y: Labels,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Add rows, keeping only sums of their products. The first call lists all `classes`.
 
         No rows stay for validation: `alpha=None` means 1, and `gamma=None` is set by the distances
@@ -156,7 +171,7 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
             self._model = self._stream.solve(self.alpha_)
         return self._model
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> np.ndarray:
         model = self.model_
         X = validate_data(self, X, reset=False, **MATRIX_CHECKS)
         raw = model.decision(self._features(X)).astype(float)
@@ -164,17 +179,17 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
             return self._calibration.apply(raw)
         return raw * [-0.5, 0.5] if raw.shape[1] == 1 else raw
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Matrix) -> np.ndarray:
         """Scores of shape (rows, classes), or with two classes the second's lead."""
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Matrix) -> np.ndarray:
         """The class with the highest score."""
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 
     @available_if(_validates)
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Matrix) -> np.ndarray:
         """Calibrated probabilities of shape (rows, classes)."""
         return softmax(self._scores(X))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from sentirule.model_file import Parts, require
 _BLOCK_VALUES = 1 << 23  # 32 MB of float32
 
 
-def _as_matrix(matrix: Any) -> Matrix:
+def _as_matrix(matrix: Matrix) -> Matrix:
     """The type of its numbers is kept: blocks are narrowed as they are used, not all at once."""
     return matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
 
@@ -26,7 +25,7 @@ class Features:
     random features has length 1.
     """
 
-    def __init__(self, mapped: Any = None, dense: Any = None, sparse: Any = None) -> None:
+    def __init__(self, mapped: Matrix = None, dense: Matrix = None, sparse: Matrix = None) -> None:
         self._blocks: list[Matrix] = [
             None if block is None else _as_matrix(block) for block in (mapped, dense, sparse)
         ]

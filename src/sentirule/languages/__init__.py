@@ -65,7 +65,7 @@ class Profile:
 @cache
 def profile(code: str) -> Profile:
     """A language without a folder is named by its code, and has the defaults."""
-    return Profile(**{"name": code} | read_toml(code, "language.toml"))
+    return Profile(**settings) if (settings := read_toml(code, "language.toml")) else Profile(code)
 
 
 @cache

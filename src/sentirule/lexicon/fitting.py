@@ -7,13 +7,14 @@ from scipy.optimize import lsq_linear
 from scipy.sparse import csr_array
 
 from sentirule.lexicon.scorer import DEFAULTS, Scorer, Settings
+from sentirule.scoring.folds import text_groups, tuning_folds
 from sentirule.text.flags import NEGATED
 from sentirule.text.tokens import Tokens
 
 _FOLDS = 5
 _MIN_TEXTS = 5
 _MIN_Z = 3.0  # standard errors between a word's texts and the rest
-_MIN_LEAN = 0.3  # the same gap in standard deviations, which common words do not reach
+_MIN_GAP = 0.3  # the same gap in standard deviations, which common words do not reach
 _DOUBT = 10  # as if this many more texts held the word and leant nowhere
 _MAX_INDUCED_SIZE = 0.75
 _PRIOR_ROWS = 20  # how many texts the default settings are worth
@@ -22,7 +23,7 @@ _BOUNDS = ([0.05, 0.05, 0, 0], 10)
 
 def induce_words(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> dict[str, float]:
     """Sizes for unlisted words whose texts rank clearly higher or lower than the rest."""
-    if not ranks.std():
+    if not (len(ranks) and ranks.std()):
         return {}
     plain = tokens.keep(tokens.flags & NEGATED == 0)
     words = tokens.vocabulary.words
@@ -32,13 +33,15 @@ def induce_words(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> dict[str,
     held.sum_duplicates()
     counts = np.bincount(held.indices, minlength=len(words))
     sums = ((ranks - ranks.mean()) / ranks.std()) @ held
-    leans = sums / (counts + _DOUBT)
+    gaps = sums / (counts + _DOUBT)
     errors = np.sqrt(counts * (1 - counts / len(ranks)))
-    clear = (counts >= _MIN_TEXTS) & (abs(sums) >= _MIN_Z * errors) & (abs(leans) >= _MIN_LEAN)
-    sizes = leans.clip(-_MAX_INDUCED_SIZE, _MAX_INDUCED_SIZE)
-    found = {words[at]: float(sizes[at]) for at in np.flatnonzero(clear) if words[at].isalpha()}
-    usable = scorer.word_lists.with_sizes(found, scorer.scanner.language).sizes
-    return {word: size for word, size in usable.items() if word not in scorer.word_lists.sizes}
+    clear = (counts >= _MIN_TEXTS) & (abs(sums) >= _MIN_Z * errors) & (abs(gaps) >= _MIN_GAP)
+    polarities = gaps.clip(-_MAX_INDUCED_SIZE, _MAX_INDUCED_SIZE)
+    found = {
+        words[at]: float(polarities[at]) for at in np.flatnonzero(clear) if words[at].isalpha()
+    }
+    usable = scorer.word_lists.with_polarities(found, scorer.scanner.language).polarities
+    return {word: size for word, size in usable.items() if word not in scorer.word_lists.polarities}
 
 
 def score_parts(scorer: Scorer, tokens: Tokens) -> np.ndarray:
@@ -51,9 +54,9 @@ def score_parts(scorer: Scorer, tokens: Tokens) -> np.ndarray:
 
 def held_out_parts(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> np.ndarray:
     """`score_parts` of each text under words induced without it, so that nothing is flattered."""
-    folds = np.argsort(np.argsort(ranks, kind="stable")) % _FOLDS
+    folds = tuning_folds(text_groups(tokens), ranks, _FOLDS)
     rows, parts = [], []
-    for fold in range(min(_FOLDS, len(ranks))):
+    for fold in np.unique(folds):
         held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         lists = scorer.word_lists.plus(induce_words(scorer, tokens.take(rest), ranks[rest]))
         widened = Scorer(lists, scorer.scanner.language, scorer.whole_sentence)

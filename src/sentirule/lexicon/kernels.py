@@ -35,9 +35,11 @@ def value_tokens(
 
     The entries that begin with word `w` are `firsts[w]` to `firsts[w + 1]`, longest first, and
     entry `e` is `spellings[edges[e] : edges[e + 1]]`. A phrase counts as one token.
-    Word `w` can matter before word `n` only if `gates[w]` has bit `n % 64`.
+    The rule matcher cannot do this job: it lists every phrase once for each text, while here the
+    longest entry uses up its words, and what came before it changes its value.
+    Word `w` can matter before word `n` only if `followers[w]` has bit `n % 64`.
     """
-    gates, firsts, edges, spellings, lists, worth = table
+    followers, firsts, edges, spellings, lists, worth = table
     amplified = mitigated = denied = -1  # the last step that each reaches
     flipped = False
     token = step = 0
@@ -49,7 +51,7 @@ def value_tokens(
             denied = -1
             flipped = False
         following = words[min(token + 1, len(words) - 1)]
-        if not gates[words[token]] >> (following & 63) & 1:
+        if not followers[words[token]] >> (following & 63) & 1:
             token += 1
             step += 1
             continue

@@ -12,11 +12,8 @@ from sentirule.model_file import Parts, require
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence
-from sentirule.scoring.model import (
-    ScoringModel,
-    Verdicts,
-    statuses,
-)
+from sentirule.scoring.model import ScoringModel
+from sentirule.scoring.verdicts import Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
@@ -112,7 +109,7 @@ class LexiconModel(ScoringModel):
         return cls(
             classes,
             WordLists.from_parts(parts.child("word_lists")),
-            WordLists.from_parts(parts.child("induced")).sizes,
+            WordLists.from_parts(parts.child("induced")).polarities,
             settings,
             bool(parts.settings["whole_sentence"]),
             Calibration(

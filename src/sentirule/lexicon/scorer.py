@@ -60,7 +60,7 @@ class Scorer:
     ) -> None:
         self.word_lists, self.whole_sentence = word_lists, whole_sentence
         lists = {**word_lists.lists, "?": kernels.QUESTION}
-        listed = list(dict.fromkeys([*word_lists.sizes, *lists]))
+        listed = list(dict.fromkeys([*word_lists.polarities, *lists]))
         phrases = [entry.split(" ") for entry in listed]
         require(all(map(all, phrases)), "an entry is blank")
         self.scanner = Scanner(language, chain(*phrases, words))
@@ -71,16 +71,18 @@ class Scorer:
         order = np.lexsort((-lengths, heads)).tolist()
         self.entries = [listed[at] for at in order]
         self.lengths = lengths[order]
-        self._sizes = np.array([word_lists.sizes.get(entry, 0.0) for entry in self.entries])
+        self._polarities = np.array(
+            [word_lists.polarities.get(entry, 0.0) for entry in self.entries]
+        )
         self._lists = np.array([lists.get(entry, 0) for entry in self.entries], np.uint8)
         self._roles = self.scanner.roles_of(np.arange(len(vocabulary))).astype(np.uint8)
         edges = np.append(0, self.lengths.cumsum()).astype(np.int32)
         spellings = vocabulary.ids(word for at in order for word in phrases[at])
         seconds = spellings[edges[:-1] + (self.lengths > 1)].astype(np.int64)
-        gates = np.where(self._roles & NEGATOR, -1, 0)
-        np.bitwise_or.at(gates, heads[order], np.where(self.lengths > 1, 1 << seconds % 64, -1))
+        followers = np.where(self._roles & NEGATOR, -1, 0)
+        np.bitwise_or.at(followers, heads[order], np.where(self.lengths > 1, 1 << seconds % 64, -1))
         self._table = (
-            gates,
+            followers,
             np.searchsorted(heads[order], np.arange(len(vocabulary) + 1)).astype(np.int32),
             edges,
             spellings,
@@ -127,9 +129,11 @@ class Scorer:
 
     def _entry_worth(self, settings: Settings) -> np.ndarray:
         if (worth := self._worth.get(settings)) is None:
-            sizes = self._sizes
-            worth = sizes * np.where(sizes > 0, settings.positive_bias, settings.negative_bias)
-            worth[(self._lists & kernels.SUGGESTION != 0) & (sizes == 0)] = SUGGESTION_VALUE
+            polarities = self._polarities
+            worth = polarities * np.where(
+                polarities > 0, settings.positive_bias, settings.negative_bias
+            )
+            worth[(self._lists & kernels.SUGGESTION != 0) & (polarities == 0)] = SUGGESTION_VALUE
             worth[self._lists & kernels.QUESTION != 0] = -settings.question_penalty
             self._worth = {settings: worth}
         return worth

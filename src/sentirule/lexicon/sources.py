@@ -18,7 +18,7 @@ _Row = tuple[str, float, float]  # an entry, its score, and its weight among tha
 _MAX_BYTES = 100_000_000
 
 
-def read_sizes(path: str | os.PathLike[str], language: Language) -> dict[str, float]:
+def read_polarities(path: str | os.PathLike[str], language: Language) -> dict[str, float]:
     """Each entry's mean score. A scale wider than -1 to 1 is shrunk to fit."""
     rows = _read_rows(Path(path).expanduser())
     sums: dict[str, float] = defaultdict(float)

@@ -38,40 +38,42 @@ Inflections = Mapping[str, Mapping[str, str]]
 class WordLists:
     """Entries are spelled as the scanner spells them, with a space between a phrase's words.
 
-    `sizes` holds the signed size of each positive or negative entry, and `lists` the bits of
+    `polarities` says how positive (above 0) or negative each entry is, and `lists` the bits of
     `kernels` for entries of the other lists. An entry may be in both.
     """
 
-    sizes: dict[str, float] = field(default_factory=dict)
+    polarities: dict[str, float] = field(default_factory=dict)
     lists: dict[str, int] = field(default_factory=dict)
 
-    def plus(self, sizes: Mapping[str, float]) -> "WordLists":
+    def plus(self, polarities: Mapping[str, float]) -> "WordLists":
         """These lists with more polar entries."""
-        return replace(self, sizes={**self.sizes, **sizes})
+        return replace(self, polarities={**self.polarities, **polarities})
 
-    def with_sizes(self, sizes: Mapping[str, float], language: Language) -> "WordLists":
+    def with_polarities(self, polarities: Mapping[str, float], language: Language) -> "WordLists":
         """These lists with other polar entries. Modifiers, negators and the like stay as such."""
         taken = {entry for entry, bits in self.lists.items() if bits != kernels.VERB}
         taken.update(word for words in language.roles.values() for word in words)
         return replace(
-            self, sizes={e: size for e, size in sizes.items() if size and e not in taken}
+            self, polarities={e: size for e, size in polarities.items() if size and e not in taken}
         )
 
     def to_parts(self) -> Parts:
-        sizes = np.array(list(self.sizes.values()), np.float64)
-        parts = Parts({}, {"sizes": sizes, "lists": np.array(list(self.lists.values()), np.uint8)})
-        parts.add_strings("sized", self.sizes)
+        polarities = np.array(list(self.polarities.values()), np.float64)
+        parts = Parts(
+            {}, {"sizes": polarities, "lists": np.array(list(self.lists.values()), np.uint8)}
+        )
+        parts.add_strings("sized", self.polarities)
         parts.add_strings("listed", self.lists)
         return parts
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "WordLists":
         sized, listed = parts.strings("sized"), parts.strings("listed")
-        sizes = parts.array("sizes", np.float64, len(sized))
+        polarities = parts.array("sizes", np.float64, len(sized))
         lists = parts.array("lists", np.uint8, len(listed))
-        require(np.all(np.abs(sizes) <= MAX_SIZE), "a word's size is too large")
+        require(np.all(np.abs(polarities) <= MAX_SIZE), "a word's size is too large")
         return cls(
-            dict(zip(sized, sizes.tolist(), strict=True)),
+            dict(zip(sized, polarities.tolist(), strict=True)),
             dict(zip(listed, lists.tolist(), strict=True)),
         )
 
@@ -91,15 +93,15 @@ def shipped_word_lists(code: str) -> WordLists | None:
 def read_word_lists(path: str | os.PathLike[str], language: str | Language) -> WordLists:
     """Read a file in the format of `languages/en/opinions.toml`."""
     rows = written_entries(path)
-    sizes: dict[str, float] = {}
+    polarities: dict[str, float] = {}
     lists: dict[str, int] = {}
     spellings = spell((entry for entry, _, _ in rows), language)
     for spelling, (_, size, bit) in zip(spellings, rows, strict=True):
         if spelling and size:
-            sizes.setdefault(spelling, size)
+            polarities.setdefault(spelling, size)
         elif spelling:
             lists[spelling] = lists.get(spelling, 0) | bit
-    return WordLists(sizes, lists)
+    return WordLists(polarities, lists)
 
 
 def written_entries(path: str | os.PathLike[str]) -> list[tuple[str, float, int]]:

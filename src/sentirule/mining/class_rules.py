@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from sentirule.errors import InputError
-from sentirule.mining.columns import encode_tokens, encode_transactions
 from sentirule.mining.measures import class_rules, item_rules
-from sentirule.mining.search import MAX_ITEMSETS, Rows, check_length, find_itemsets
+from sentirule.mining.search import MAX_ITEMSETS, Baskets, check_length, find_itemsets
+from sentirule.mining.transactions import encode_tokens, encode_transactions
 from sentirule.scoring.classes import Classes
 from sentirule.text.buffers import as_column
 from sentirule.text.stemming import ContentWords
@@ -75,7 +75,7 @@ def check_thresholds(min_confidence: float, min_adsup: float, max_length: int | 
     check_length(max_length)
 
 
-def _encode(data: Any, words: ContentWords) -> tuple[Rows, pl.Series]:
+def _encode(data: Any, words: ContentWords) -> tuple[Baskets, pl.Series]:
     if isinstance(data, Tokens):
         return encode_tokens(data)
     if isinstance(data, pl.Series) and data.dtype == pl.List:

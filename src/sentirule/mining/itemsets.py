@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from sentirule.mining.columns import encode_transactions, list_column
 from sentirule.mining.search import MAX_ITEMSETS, find_itemsets
+from sentirule.mining.transactions import encode_transactions, list_column
 
 
 def frequent_itemsets(

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from sentirule.mining.columns import list_column
 from sentirule.mining.search import Itemsets, min_counts
 from sentirule.mining.subsets import levels
+from sentirule.mining.transactions import list_column
 from sentirule.text.ragged import gather_ranges
 
 _ROUNDING = 1e-12  # ADSup passes through a square root, so "exactly at the threshold" needs slack

@@ -19,7 +19,7 @@ _PLACES_PER_TASK = 4096
 _CHUNK = 1 << 14  # itemsets found between two looks at the budget
 
 
-class Rows(NamedTuple):
+class Baskets(NamedTuple):
     """Row i holds the ids items[offsets[i]:offsets[i + 1]], each from 0 to n_items - 1."""
 
     items: np.ndarray
@@ -54,7 +54,7 @@ def check_length(max_length: int | None) -> None:
 
 
 def find_itemsets(
-    rows: Rows,
+    rows: Baskets,
     min_support: float,
     classes: np.ndarray | None = None,
     *,
@@ -99,7 +99,7 @@ def _remedy(search: "_Search", refused: float) -> str:
 class _Search:
     def __init__(
         self,
-        rows: Rows,
+        rows: Baskets,
         classes: np.ndarray | None,
         n_classes: int,
         max_length: int | None,

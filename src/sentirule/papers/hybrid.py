@@ -14,6 +14,7 @@ from sentirule.classifiers.lexicon import LexiconClassifier
 from sentirule.errors import InputError
 from sentirule.papers.presets import LsaFeatures, top_classifier
 from sentirule.papers.rbs import RuleBasedScoring
+from sentirule.scoring.classes import Labels
 from sentirule.text.buffers import Texts, as_strings
 
 _FOLDS = 5
@@ -41,7 +42,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         self.language = language
         self.random_state = random_state
 
-    def fit(self, X: Texts, y: Any) -> Self:
+    def fit(self, X: Texts, y: Labels) -> Self:
         if self.method not in ("hs-svm", "ehs-svm"):
             raise InputError(f'method is "hs-svm" or "ehs-svm", not {self.method!r}.')
         column, classes, indexes = training_rows(X, y)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sentirule.errors import InputError
 from sentirule.papers.rbs import HighestScore, RuleBasedScoring
+from sentirule.scoring.classes import Labels
 from sentirule.text.buffers import Texts
 from sentirule.text.stemming import ContentWords
 
@@ -28,11 +29,11 @@ class LsaFeatures(TransformerMixin, BaseEstimator):
         self.language = language
         self.random_state = random_state
 
-    def fit(self, X: Texts, y: Any = None) -> Self:
+    def fit(self, X: Texts, y: Labels = None) -> Self:
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Texts, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: Texts, y: Labels = None) -> np.ndarray:
         self.words_ = ContentWords(self.language, stem=True, negation=False)
         documents = self.words_.scan(X, remember=True).word_lists()
         if len(self.words_.surface_forms) < 2:

@@ -5,17 +5,19 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sentirule.errors import InputError
+from sentirule.kernel.projection import Matrix
 from sentirule.mining.class_rules import mine_rules
 from sentirule.rules.extension import checked_rules, extend_rules
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import EXTENDED, MINED, RuleTable
-from sentirule.scoring.classes import Classes
+from sentirule.scoring.classes import Classes, Labels
 from sentirule.text.buffers import Texts
 from sentirule.text.stemming import ContentWords
 from sentirule.text.tokens import Tokens
@@ -77,11 +79,11 @@ class RuleBasedScoring(TransformerMixin, BaseEstimator):
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def fit(self, X: Texts, y: Any = None) -> Self:
+    def fit(self, X: Texts, y: Labels = None) -> Self:
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: Texts, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: Texts, y: Labels = None) -> np.ndarray:
         if self.variant not in _VARIANTS:
             raise InputError(f"variant is one of {', '.join(_VARIANTS)}; not {self.variant!r}.")
         if self.measure not in ("support", "confidence"):
@@ -118,7 +120,7 @@ class RuleBasedScoring(TransformerMixin, BaseEstimator):
         check_is_fitted(self, "table_")
         return self._score(self.words_.scan(X))
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         return np.array([f"score_{label}" for label in self.classes_], object)
 
     def _score(self, tokens: Tokens) -> np.ndarray:
@@ -166,7 +168,7 @@ class HighestScore(ClassifierMixin, BaseEstimator):
     and 1. Otherwise it goes to the tied class that was commonest in training.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Matrix, y: Labels) -> Self:
         classes, indexes = Classes.encode(y)
         self.classes_, self.sizes_ = classes.labels, np.bincount(indexes)
         names = [str(label) for label in classes.labels.tolist()]
@@ -174,7 +176,7 @@ class HighestScore(ClassifierMixin, BaseEstimator):
         self.neutral_ = names.index("0") if signed else classes.neutral
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Matrix) -> np.ndarray:
         check_is_fitted(self)
         scores = np.asarray(X, float)
         if scores.ndim != 2 or scores.shape[1] != len(self.classes_):

@@ -20,7 +20,6 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from sentirule.errors import InputError, import_extra
-from sentirule.evaluation.folds import grouped_folds
 from sentirule.evaluation.metrics import measure
 from sentirule.kernel.fitting import class_targets, fit_kernel
 from sentirule.kernel.weights import Features
@@ -35,6 +34,7 @@ from sentirule.papers.rff_rls_features import (
 from sentirule.papers.rff_rls_output import draw_accuracies, draw_errors, write_arff
 from sentirule.progress import track
 from sentirule.reviews.semeval import read_semeval
+from sentirule.scoring.folds import deal_folds
 from sentirule.threads import thread_count
 
 TABLES = (1, 2, 3, 4, 5, 6, 7)
@@ -92,10 +92,7 @@ class Opinions:
     def folds(self, protocol: str) -> np.ndarray:
         """The fold in which each row is tested."""
         groups = self.reviews if protocol == BY_REVIEW else np.arange(len(self.y))
-        folds = np.empty(len(self.y), int)
-        for fold, (_, test) in enumerate(grouped_folds(groups, self.y, FOLDS, self.seed)):
-            folds[test] = fold
-        return folds
+        return deal_folds(groups, self.y, FOLDS, self.seed)
 
     def cross_predict(self, classifier: Any, protocol: str) -> np.ndarray:
         folds, found = self.folds(protocol), np.empty((len(self.y), len(CLASSES)))

@@ -6,6 +6,8 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -15,6 +17,7 @@ from sentirule.errors import InputError, import_extra
 from sentirule.kernel.fourier import RandomFourierFeatures
 from sentirule.kernel.rls import RLSClassifier
 from sentirule.progress import track
+from sentirule.scoring.classes import Labels
 from sentirule.text.buffers import Texts, as_strings
 
 SPACY_MODEL = "en_core_web_sm"
@@ -77,14 +80,14 @@ class PaperFeatures(TransformerMixin, BaseEstimator):
         self.commonest = commonest
         self.min_idf = min_idf
 
-    def fit(self, X: Texts, y: Any = None) -> Self:
+    def fit(self, X: Texts, y: Labels = None) -> Self:
         return self.fit_counts(count_features(X))
 
-    def fit_transform(self, X: Texts, y: Any = None) -> Any:
+    def fit_transform(self, X: Texts, y: Labels = None) -> csr_matrix:
         counts = count_features(X)
         return self.fit_counts(counts).transform_counts(counts)
 
-    def transform(self, X: Texts) -> Any:
+    def transform(self, X: Texts) -> csr_matrix:
         """A sparse matrix of shape (texts, features)."""
         return self.transform_counts(count_features(X))
 
@@ -104,7 +107,7 @@ class PaperFeatures(TransformerMixin, BaseEstimator):
         self.vectorizer_ = DictVectorizer(dtype=np.float32).fit([kept])
         return self
 
-    def transform_counts(self, counts: Iterable[Counter[str]]) -> Any:
+    def transform_counts(self, counts: Iterable[Counter[str]]) -> csr_matrix:
         check_is_fitted(self)
         matrix = self.vectorizer_.transform(counts)
         # scikit-learn's trees and SVMs refuse the 64-bit indexes that its vectorizer gives.
@@ -113,7 +116,7 @@ class PaperFeatures(TransformerMixin, BaseEstimator):
         )
         return matrix
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         check_is_fitted(self)
         return self.vectorizer_.get_feature_names_out()
 

@@ -13,15 +13,8 @@ from sentirule.rules.matcher import Matcher, Matches
 from sentirule.rules.table import NO_SOURCE, ORIGINS, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence
-from sentirule.scoring.model import (
-    EMPTY,
-    NO_EVIDENCE,
-    OK,
-    OTHER_LANGUAGE,
-    TOP_REASONS,
-    ScoringModel,
-    Verdicts,
-)
+from sentirule.scoring.model import TOP_REASONS, ScoringModel
+from sentirule.scoring.verdicts import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, Verdicts
 from sentirule.text.buffers import Column, share
 from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language

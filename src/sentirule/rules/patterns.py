@@ -90,6 +90,11 @@ class Patterns:
         """The number of codes in each pattern: 1 for a single word."""
         return np.diff(self.offsets)
 
+    def total(self, by_word: np.ndarray) -> np.ndarray:
+        """For each pattern, the sum of a value over its words."""
+        sums = np.append(0, by_word.take(self.codes >> 1).cumsum())
+        return np.diff(sums[self.offsets])
+
     def describe(self, rows: np.ndarray | None = None) -> list[str]:
         """Patterns for people: "stopped working", "NOT sturdy" or "lid + leaks"."""
         chosen = self if rows is None else self.take(rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sentirule.scoring.classes import Classes
-from sentirule.scoring.model import softmax
+from sentirule.scoring.verdicts import softmax
 
 _MOST_ROWS = 50_000  # more would not move a handful of parameters
 _USUAL_LOG_SLOPE = 0.7  # what a few rows are pulled towards, for outputs of unit spread

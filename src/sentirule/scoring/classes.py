@@ -1,17 +1,24 @@
 """A model's labels: their values, their order, and what they mean where that is plain."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sentirule.errors import InputError
 from sentirule.io.limits import MAX_CLASSES
 from sentirule.model_file import Parts, require
 from sentirule.text.buffers import is_missing
 
+Label = str | int | float  # a model gives labels back as it got them, booleans too
+Labels = ArrayLike | None  # scikit-learn passes None where there are none
+
+SEVERAL_LABELS = (
+    "Each text needs one label, and these are lists. To learn several categories for one text, "
+    "use `sentirule aspects train` or AspectAnalyzer."
+)
 _POLARITIES = {
     name: polarity
     for polarity, names in {
@@ -36,7 +43,9 @@ class Classes:
         return len(self.labels)
 
     @classmethod
-    def encode(cls, y: Any, ordered: Sequence[Any] | None = None) -> tuple["Classes", np.ndarray]:
+    def encode(
+        cls, y: Labels, ordered: Sequence[Label] | None = None
+    ) -> tuple["Classes", np.ndarray]:
         """The classes of some labels, and each label's index among them."""
         labels, indexes = np.unique(_as_labels(y), return_inverse=True)
         if len(labels) < 2:
@@ -83,7 +92,7 @@ class Classes:
             scores[..., self.neutral] = raised
         return scores
 
-    def positions(self, listed: Sequence[Any]) -> dict[Any, int]:
+    def positions(self, listed: Sequence[Label]) -> dict[Label, int]:
         """The class of each listed label that is one.
 
         `cross_val_predict` renumbers labels in sorted order, and leaves parameters as they were.
@@ -104,9 +113,12 @@ class Classes:
         return cls(labels, tuple(order) if order else None)
 
 
-def _as_labels(y: Any) -> np.ndarray:
+def _as_labels(y: Labels) -> np.ndarray:
     # As objects, since NumPy would turn a list of strings and NaN into strings.
     labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    is_wide = labels.ndim == 2 and labels.shape[1] > 1
+    if is_wide or (labels.dtype == object and any(map(_is_several, set(map(type, labels.flat))))):
+        raise InputError(SEVERAL_LABELS)
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     if labels.ndim != 1:
@@ -126,6 +138,10 @@ def _as_labels(y: Any) -> np.ndarray:
     return labels
 
 
+def _is_several(kind: type) -> bool:
+    return issubclass(kind, Collection) and not issubclass(kind, str | bytes)
+
+
 def _check_class_count(count: int) -> None:
     if count > MAX_CLASSES:
         raise InputError(
@@ -134,7 +150,7 @@ def _check_class_count(count: int) -> None:
         )
 
 
-def _order(classes: Classes, ordered: Sequence[Any]) -> tuple[int, ...]:
+def _order(classes: Classes, ordered: Sequence[Label]) -> tuple[int, ...]:
     if isinstance(ordered, bool | str):
         raise InputError(
             'ordered lists the labels from low to high, such as ["bad", "ok", "good"].'

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sentirule.scoring.classes import Label
 from sentirule.terminal import safe_for_terminal
 
 _SHOWN = 15
@@ -20,7 +21,7 @@ class Evidence:
 
     rule: str
     spans: list[tuple[int, int]]
-    contribution: dict[Any, float]
+    contribution: dict[Label, float]
     origin: str = "mined"
     note: str = ""
 
@@ -33,11 +34,11 @@ class Explanation:
     """
 
     text: str
-    label: Any
-    scores: dict[Any, float]
-    baseline: dict[Any, float]
+    label: Label
+    scores: dict[Label, float]
+    baseline: dict[Label, float]
     evidence: list[Evidence]
-    rival: Any
+    rival: Label
     status: str = "ok"
 
     def __post_init__(self) -> None:
@@ -45,7 +46,7 @@ class Explanation:
         self.evidence.sort(key=lambda e: -abs(e.contribution[label] - e.contribution[rival]))
 
     @property
-    def probabilities(self) -> dict[Any, float]:
+    def probabilities(self) -> dict[Label, float]:
         powers = np.exp(np.array(list(self.scores.values())) - self.scores[self.label])
         return dict(zip(self.scores, (powers / powers.sum()).tolist(), strict=True))
 

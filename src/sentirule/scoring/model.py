@@ -2,8 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from sentirule.errors import InputError
 from sentirule.model_file import Parts, write_model
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence, Explanation
+from sentirule.scoring.verdicts import NO_EVIDENCE, OK, STATUSES, Verdicts, softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
 from sentirule.threads import map_threads
 
@@ -18,31 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
 
-STATUSES = ("ok", "empty", "no-evidence", "other-language")
-OK, EMPTY, NO_EVIDENCE, OTHER_LANGUAGE = range(len(STATUSES))
 TOP_REASONS = 5
-
-
-@dataclass(slots=True)
-class Verdicts:
-    """For each text: class `scores` (float64), a `status` (uint8) and whether it is `mixed`."""
-
-    scores: np.ndarray
-    status: np.ndarray
-    mixed: np.ndarray
-
-
-def statuses(offsets: np.ndarray, foreign: np.ndarray, informed: np.ndarray) -> np.ndarray:
-    """Each text's status, from its tokens' offsets, its language and whether it has evidence."""
-    status = np.where(informed, OK, NO_EVIDENCE).astype(np.uint8)
-    status[foreign] = OTHER_LANGUAGE
-    status[offsets[1:] == offsets[:-1]] = EMPTY
-    return status
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
 
 
 class ScoringModel(ABC):
@@ -96,12 +72,12 @@ class ScoringModel(ABC):
 
     def predict_columns(self, texts: Texts, explain: bool = False) -> "dict[str, pa.Array]":
         """The columns of `predict_frame`, as Arrow arrays."""
-        from sentirule.scoring.columns import verdict_columns
+        from sentirule.scoring.result_table import verdict_columns
 
         column = as_column(texts)
         verdicts = self.judge(column)
         reasons = self.reasons(column, verdicts.scores) if explain else None
-        return verdict_columns(self, verdicts, reasons)
+        return verdict_columns(self.classes_, verdicts, self.answered(verdicts.status), reasons)
 
     def predict_frame(self, texts: Texts, explain: bool = False) -> "pl.DataFrame":
         """`predicted`, `confidence`, `p_<class>`, `mixed`, `status` and, if asked, `evidence`."""
@@ -142,6 +118,6 @@ class ScoringModel(ABC):
         """Write the model to one file, which `sentirule.load` opens."""
         write_model(path, self.kind, self.to_parts())
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # Workers get the weights alone, and build their own lookup tables.
         return type(self).from_parts, (self.to_parts(),)

@@ -19,9 +19,9 @@ from pyspark.sql import DataFrame
 
 from sentirule.errors import InputError
 from sentirule.mining.class_rules import MIN_SUPPORT, check_thresholds
-from sentirule.mining.columns import encode_tokens, encode_transactions, list_column
 from sentirule.mining.measures import class_rules
-from sentirule.mining.search import MAX_ITEMSETS, Itemsets, Rows, find_itemsets, min_counts
+from sentirule.mining.search import MAX_ITEMSETS, Baskets, Itemsets, find_itemsets, min_counts
+from sentirule.mining.transactions import encode_tokens, encode_transactions, list_column
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import AND, Patterns
 from sentirule.spark.frames import labelled_rows
@@ -100,7 +100,7 @@ def _mine_part(
         yield from pa.table({"items": items.cast(pa.list_(pa.string()))}).to_batches(100_000)
 
 
-def _as_patterns(sets: Rows, names: pl.Series) -> Patterns:
+def _as_patterns(sets: Baskets, names: pl.Series) -> Patterns:
     """Each set as its items joined by AND."""
     codes = np.full(2 * len(sets.items), AND, np.int32)
     codes[::2] = 2 * (sets.items + 1)

@@ -47,14 +47,14 @@ def _arrow_text_types(arrow: Any) -> tuple[Any, ...]:
     return arrow.types.is_string, arrow.types.is_large_string, arrow.types.is_string_view
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: object) -> bool:
     """None, NaN, or pandas' NA or NaT."""
     if isinstance(value, float | np.floating):
         return bool(np.isnan(value))
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     """One cell as a string. A missing value is empty, and a number is a review such as "10"."""
     if isinstance(value, str):
         return value

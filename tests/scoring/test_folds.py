@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentirule.evaluation.folds import grouped_folds, text_groups
+from sentirule.scoring.folds import grouped_folds, text_groups
 
 
 @given(st.lists(st.tuples(st.integers(0, 20), st.booleans()), max_size=60), st.integers(2, 5))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from sentirule.aspects.explaining import Judged
 from sentirule.io.arrays import from_numpy, string_array, string_scalar
-from sentirule.scoring.model import softmax
+from sentirule.scoring.verdicts import softmax
 from sentirule.text.buffers import Column, as_column, as_strings, utf8
 from sentirule.text.ragged import gather_ranges
 

@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 
 from sentirule.errors import InputError
-from sentirule.mining.search import Rows
+from sentirule.mining.search import Baskets
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
 
@@ -24,7 +24,7 @@ _ITEMS_PER_CHUNK = 1 << 19
 _STRING_VIEWS = pl.CompatLevel.newest()  # so strings pass between Polars and Arrow uncopied
 
 
-def encode_transactions(transactions: Any) -> tuple[Rows, pl.Series]:
+def encode_transactions(transactions: Any) -> tuple[Baskets, pl.Series]:
     """Number the items in sorted order. Returns the rows, and the item of each number."""
     values, lengths = _flatten(transactions)
     if values.dtype in (pl.Null, pl.Categorical, pl.Enum):
@@ -43,17 +43,19 @@ def encode_transactions(transactions: Any) -> tuple[Rows, pl.Series]:
     return _sort_names(encoded.indices.to_numpy(), offsets, names)
 
 
-def encode_tokens(tokens: Tokens) -> tuple[Rows, pl.Series]:
+def encode_tokens(tokens: Tokens) -> tuple[Baskets, pl.Series]:
     """The same for scanned texts, whose items are their words."""
     return _sort_names(tokens.words, tokens.offsets, pl.Series(tokens.vocabulary.words))
 
 
-def _sort_names(ids: np.ndarray, offsets: np.ndarray, names: pl.Series) -> tuple[Rows, pl.Series]:
+def _sort_names(
+    ids: np.ndarray, offsets: np.ndarray, names: pl.Series
+) -> tuple[Baskets, pl.Series]:
     """Renumber `ids` so that ascending ids have ascending names."""
     order = names.arg_sort().to_numpy()
     renumbered = np.empty(len(names), np.int32)
     renumbered[order] = np.arange(len(names))
-    return Rows(renumbered.take(ids), offsets, len(names)), names.gather(order)
+    return Baskets(renumbered.take(ids), offsets, len(names)), names.gather(order)
 
 
 def _flatten(transactions: Any) -> tuple[pl.Series, np.ndarray]:
@@ -79,7 +81,7 @@ def _flatten(transactions: Any) -> tuple[pl.Series, np.ndarray]:
         raise InputError(f"Items must be all strings or all integers. {_SHAPE}") from error
 
 
-def _as_series(items: list[Any]) -> pl.Series:
+def _as_series(items: list[object]) -> pl.Series:
     if items and type(items[0]) is not float:
         with suppress(TypeError):
             return pl.Series(values=items)
@@ -87,11 +89,11 @@ def _as_series(items: list[Any]) -> pl.Series:
     return pl.Series(values=[None if _is_missing(item) else item for item in items])
 
 
-def _is_missing(value: Any) -> bool:
+def _is_missing(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def _as_row(row: Any) -> list[Any]:
+def _as_row(row: Any) -> list[object]:
     if isinstance(row, str | bytes):
         raise InputError(f"A row is one string, not a list of items. {_SHAPE}")
     if _is_missing(row):
