@@ -132,7 +132,7 @@ def test_workbooks_that_would_fill_memory(tmp_path, monkeypatch):
         sheet.write("XFD1048576", "stray")
     with pytest.raises(InputError, match="stray cells"):
         read_reviews(tmp_path / "far.xlsx")
-    monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 200_000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 200_000)
     long = workbook(tmp_path / "long.xlsx", A=[[f"{at}" + "x" * 30_000] for at in range(9)])
     shared = workbook(tmp_path / "shared.xlsx", A=[["x" * 30_000]] * 9)
     for path in (long, shared):

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from sentirule import InputError
 from sentirule.io.tables import read_table
-from sentirule.io.writing import new_column_prefix, table_writer, write_table
+from sentirule.io.writing import new_column_prefix, table_writer, write_table, write_workbook
 from sentirule.reviews.source import open_reviews
 from sentirule.terminal import safe_for_terminal
 
 CELLS = {
     "id": ["007", "12345678901234567890", "1e5"],
     "day": ["01/02/2024", "2024-02-01", ""],
-    "text": ['Say "hi", ok', "two\nlines\tand é", "=1+1"],
+    "text": ['Say "hi", ok', "two\nlines\tand é", "1+1="],
 }
 
 
@@ -58,6 +58,7 @@ def test_json_keeps_its_types_and_late_keys(save, tmp_path, small_blocks):
 @given(st.lists(st.text(), min_size=1))
 def test_other_readers_agree(tmp_path_factory, cells):
     folder = tmp_path_factory.getbasetemp()
+    cells = ["a" + cell for cell in cells]  # so that none is a formula
     table = pa.table({"text": cells, "p": [float("nan")] * len(cells)})
     write_table(table, folder / "any.csv")
     write_table(table, folder / "any.json")
@@ -66,12 +67,36 @@ def test_other_readers_agree(tmp_path_factory, cells):
     assert json.loads((folder / "any.json").read_bytes()) == [{"text": c, "p": None} for c in cells]
 
 
-def test_composed_cells_are_not_formulas(capsys):
-    cells = ["=1+1", "@home", " -ish", "\tx", "-2", "fine"]
-    write_table(pa.table({"text": cells, "why": cells}), None, composed=["why"])
-    rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
-    assert [row["text"] for row in rows] == cells
-    assert [row["why"] for row in rows] == ["'=1+1", "'@home", "' -ish", "'\tx", "-2", "fine"]
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+def test_no_cell_or_header_is_a_formula(tmp_path, suffix):
+    formulas = ['=HYPERLINK("http://a.test","x")', "@home", " -ish", "\tx", "+1+A1", "＝1", "\n=1"]
+    plain = ["-2", "+1,5", "-1.5e-3", "-20%", "-", "+", "fine", "a=b", ""]
+    table = pa.table({"=text": formulas + plain, "n": [-1.5] * 16})
+    write_table(table, path := tmp_path / f"a.{suffix}")
+    with path.open(newline="", encoding="utf-8") as stream:
+        rows = list(csv.reader(stream, delimiter="," if suffix == "csv" else "\t"))
+    assert rows[0] == ["'=text", "n"]
+    assert rows[1:] == [[cell, "-1.5"] for cell in ["'" + cell for cell in formulas] + plain]
+
+
+@pytest.mark.parametrize("suffix", ["json", "parquet", "xlsx"])
+def test_other_formats_keep_formulas_as_text(tmp_path, suffix):
+    write_table(pa.table({"text": ["=1+1"]}), path := tmp_path / f"a.{suffix}")
+    assert read_table(path)["text"].to_pylist() == ["=1+1"]
+
+
+def test_json_has_no_nan_inside_lists(tmp_path):
+    cells = [{"xs": [float("nan"), 1.5], "s": {"x": float("inf")}}]
+    write_table(pa.Table.from_pylist(cells), tmp_path / "a.json")
+    written = json.loads((tmp_path / "a.json").read_text(), parse_constant=pytest.fail)
+    assert written == [{"xs": [None, 1.5], "s": {"x": None}}]
+
+
+def test_several_sheets(tmp_path):
+    sheets = {"Topics": pl.DataFrame({"topic": ["=lid"]}), "Rows": pa.table(CELLS)}
+    write_workbook(sheets, tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx", sheet="Topics").to_pydict() == {"topic": ["=lid"]}
+    assert read_table(tmp_path / "a.xlsx", sheet="Rows").to_pydict() == CELLS
 
 
 def test_a_workbook_holds_no_formula(tmp_path):

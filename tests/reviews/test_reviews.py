@@ -188,10 +188,10 @@ def test_unreadable_dates_are_reported(column, caplog):
 def test_a_later_batch_cannot_contradict_the_first(
     column, small_blocks, name, usual, late, message
 ):
-    path = column(name, [usual] * 100 + [late])
+    path = column(name, [usual] * 100 + [late] * 9)
     with pytest.raises(InputError, match=f"data row 101.*{message}"):
         list(open_reviews(path, want=[name]))
-    assert sum(map(len, open_reviews(path))) == 101  # a role that is not wanted is not read
+    assert sum(map(len, open_reviews(path))) == 109  # a role that is not wanted is not read
 
 
 def test_reading_whole_weighs_every_row(column, small_blocks):

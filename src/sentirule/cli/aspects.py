@@ -29,7 +29,6 @@ Labelled = Annotated[
         "category.",
     ),
 ]
-_COMPOSED = ("target", "category", "opinion")
 
 
 @app.command()
@@ -130,9 +129,8 @@ def predict(
     prefix = new_column_prefix(others, list(finder.predict_columns([], aspects)))
     if prefix:
         announce(f"The input has a column named like ours, so ours begin with {prefix}.")
-    options: dict[str, Any] = {"composed": [prefix + column for column in _COMPOSED]}
     rows = mentioned = mentions = 0
-    with table_writer(output, inputs=[*source.files, name], default=default, **options) as write:
+    with table_writer(output, inputs=[*source.files, name], default=default) as write:
         for batch, columns in worked_ahead(
             lambda batch: finder.predict_columns(batch.text, aspects),
             chain([first], batches),
@@ -193,7 +191,7 @@ def _is_xml(path: str | Path | None) -> bool:
 
 
 def _files(file: str) -> list[Path]:
-    from sentirule.io.tables import find_files
+    from sentirule.io.folders import find_files
 
     return [Path(file)] if _is_xml(file) else find_files(file)
 
@@ -268,4 +266,4 @@ def _predict_corpus(
     table = pa.RecordBatch.from_arrays(
         [*sentences.values(), *columns.values()], [*fields, *columns]
     )
-    write_table(table, output, inputs=inputs, composed=_COMPOSED, default=default)
+    write_table(table, output, inputs=inputs, default=default)

@@ -145,4 +145,4 @@ def mine(
         save_graph(rule_graph(mined.head(_GRAPH_RULES), space, neighbours), graph)
     if not (output.suffix.lower() in (".json", ".jsonl", ".parquet") if output else as_json):
         rules = rules.with_columns(pl.col("antecedent").list.join(" + "))
-    output_frame(rules, output, as_json, inputs=inputs, composed=rules.columns)
+    output_frame(rules, output, as_json, inputs=inputs)

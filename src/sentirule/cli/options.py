@@ -20,7 +20,7 @@ File = Annotated[
         metavar="FILE",
         show_default=False,
         help="A CSV, TSV, workbook, JSON, JSON Lines, Parquet or text file; a quoted glob; a "
-        "folder with a subfolder for each class; or - for standard input.",
+        "folder of text files or tables; or - for standard input.",
     ),
 ]
 Output = Annotated[
@@ -48,9 +48,12 @@ Text = Annotated[
     ),
 ]
 Label = Annotated[
-    str | None, Option("--label", metavar="COLUMN", help="A column of classes, taken as written.")
+    str | None,
+    Option("--label", metavar="COLUMN", help="A column of classes, taken as written; or none."),
 ]
-Rating = Annotated[str | None, Option("--rating", metavar="COLUMN", help="A column of stars.")]
+Rating = Annotated[
+    str | None, Option("--rating", metavar="COLUMN", help="A column of ratings, or none.")
+]
 Classes = Annotated[
     int | None,
     Option("--classes", metavar="2|3|5", help="How many classes the stars become; usually 3."),
@@ -58,17 +61,26 @@ Classes = Annotated[
 Scale = Annotated[
     str | None,
     Option(
-        "--scale", metavar="LOW-HIGH", help="The ratings' scale, as in 1-10. Inferred by default."
+        "--scale",
+        metavar="LOW-HIGH",
+        help="The ratings' scale, as in 1-10 or nps. Inferred by default.",
     ),
 ]
-Date = Annotated[str | None, Option("--date", metavar="COLUMN", help="A column of dates.")]
+Date = Annotated[str | None, Option("--date", metavar="COLUMN", help="A column of dates, or none.")]
 DateOrder = Annotated[
     str | None,
-    Option("--date-order", metavar="dmy|mdy", help="Whether 03/04 has the day or the month first."),
+    Option(
+        "--date-order", metavar="dmy|mdy|ymd", help="Whether the day, month or year comes first."
+    ),
 ]
 Group = Annotated[
     str | None,
-    Option("--group", metavar="COLUMN", help="A column to compare by, such as the product."),
+    Option(
+        "--group", metavar="COLUMN", help="A column to compare by, such as the product; or none."
+    ),
+]
+KeepRepeats = Annotated[
+    bool, Option("--keep-repeats", help="Count a record each time that the input holds it.")
 ]
 Encoding = Annotated[
     str | None,

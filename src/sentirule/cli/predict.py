@@ -52,13 +52,10 @@ def predict(
     prefix = new_column_prefix(source.column_names, list(scorer.predict_columns([], explain)))
     if prefix:
         announce(f"The input has a column named like ours, so ours begin with {prefix}.")
-    composed = [f"{prefix}evidence"]
-    if any(map(str.isalpha, "".join(map(str, scorer.classes_)))):  # + and - stay as they are
-        composed.append(f"{prefix}predicted")
     inputs = [*source.files, Path(name), Path(overrides or name)]
     statuses: Counter[str] = Counter()
     default = ".json" if as_json else ".csv"
-    with table_writer(output, inputs=inputs, composed=composed, default=default) as write:
+    with table_writer(output, inputs=inputs, default=default) as write:
         for batch, columns in worked_ahead(
             lambda batch: scorer.predict_columns(batch.text, explain),
             chain([first], batches),

@@ -3,10 +3,11 @@
 import json
 import logging
 import math
+import os
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from sentirule.terminal import safe_for_terminal
 
@@ -17,18 +18,33 @@ SHOWN_ROWS = 40
 _WIDE = 10_000  # a pipe has no width, so nothing is wrapped or cut
 
 
+def write_or_drop(stream: TextIO | None, text: str) -> None:
+    """A reader that leaves early, as `head` does, must not stop the work that is still to do."""
+    if stream is not None:
+        try:
+            stream.write(text)
+            stream.flush()
+        except BrokenPipeError:
+            discard(stream)
+
+
+def discard(stream: TextIO) -> None:
+    """Send what is left of a stream nowhere, so that it cannot fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def announce(message: object) -> None:
     """One line on standard error, such as a source's ledger."""
     logging.getLogger("sentirule").info("%s", message)
 
 
 def print_line(line: str = "") -> None:
-    print(safe_for_terminal(line))
+    write_or_drop(sys.stdout, safe_for_terminal(line) + "\n")
 
 
 def print_json(result: Any) -> None:
     """NumPy values become plain ones, and a number that is not finite becomes null."""
-    print(json.dumps(_plain(result), indent=2, default=str))
+    print_line(json.dumps(_plain(result), indent=2, default=str))
 
 
 def _plain(value: Any) -> Any:
@@ -47,7 +63,7 @@ def print_rich(renderable: Any) -> None:
     console = Console(width=None if sys.stdout.isatty() else _WIDE, highlight=False)
     with console.capture() as captured:
         console.print(renderable)
-    print("\n".join(line.rstrip() for line in captured.get().split("\n")), end="")
+    write_or_drop(sys.stdout, "\n".join(line.rstrip() for line in captured.get().split("\n")))
 
 
 def print_table(headers: Sequence[Any], rows: Iterable[Sequence[Any]], title: str = "") -> None:
@@ -89,14 +105,13 @@ def output_frame(
     as_json: bool,
     *,
     inputs: Iterable[Any] = (),
-    composed: Collection[str] = (),
 ) -> None:
     """Send a table to a file, to a pipe as CSV or JSON, or to a terminal as its first rows."""
     from sentirule.io.writing import write_table
 
     if output or as_json or not sys.stdout.isatty():
         default = ".json" if as_json else ".csv"
-        write_table(frame, output, inputs=inputs, composed=composed, default=default)
+        write_table(frame, output, inputs=inputs, default=default)
         return
     print_table(frame.columns, frame.head(SHOWN_ROWS).iter_rows())
     if len(frame) > SHOWN_ROWS:

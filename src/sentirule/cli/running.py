@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import signal
 import sys
 import threading
@@ -13,6 +12,7 @@ from types import FrameType
 import typer
 
 from sentirule.cli.bars import progress_bars
+from sentirule.cli.printing import discard, write_or_drop
 from sentirule.errors import InputError
 from sentirule.terminal import safe_for_terminal
 
@@ -26,9 +26,14 @@ def run(app: typer.Typer, arguments: Sequence[str] | None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _messages(), _unwinding_on_signals(), progress_bars():
-            typer.main.get_command(app).main(arguments, prog_name="sentirule")
+            typer.main.get_command(app).main(
+                arguments,
+                prog_name="sentirule",
+                windows_expand_args=False,  # globs are ours
+            )
     except SystemExit as stop:
-        # Typer gives 1 for a closed pipe, but a reader that has had enough is no fault.
+        # Typer gives 1 for a closed pipe. Only a table that streams to one lets that error
+        # through, and a reader that has had enough of it is no fault.
         return _finish(0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0))
     except (InputError, OSError, MemoryError) as error:
         return _finish(_report(error))
@@ -41,7 +46,7 @@ def _report(error: Exception) -> int:
         message = "There is not enough memory. Use fewer rows, or a machine with more."
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    print(f"Error: {safe_for_terminal(message)}", file=sys.stderr)
+    write_or_drop(sys.stderr, f"Error: {safe_for_terminal(message)}\n")
     return BAD_INPUT
 
 
@@ -50,7 +55,7 @@ def _finish(status: int) -> int:
     try:
         sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return status or (0 if isinstance(error, BrokenPipeError) else _report(error))
     return status
 
@@ -58,7 +63,7 @@ def _finish(status: int) -> int:
 class _SafeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up for each line, since a progress bar stands in for stderr while it shows.
-        print(safe_for_terminal(record.getMessage()), file=sys.stderr)
+        write_or_drop(sys.stderr, safe_for_terminal(record.getMessage()) + "\n")
 
 
 @contextmanager

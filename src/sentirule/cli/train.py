@@ -120,4 +120,4 @@ def rules(
         )
     frame = scorer.rules_frame()
     inputs = [model, overrides or model]
-    output_frame(frame, output, as_json, inputs=inputs, composed=frame.columns)
+    output_frame(frame, output, as_json, inputs=inputs)

@@ -1,1 +1,1 @@
-"""Files in and out: tables, SemEval XML and the model file."""
+"""Bytes to tables and back, with no meaning given to their columns."""

@@ -22,7 +22,7 @@ def string_array(values: Sequence[str | None]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
-def string_scalar(value: str) -> pa.Scalar:
+def string_scalar(value: str | None) -> pa.Scalar:
     return string_array([value])[0]
 
 
@@ -75,12 +75,13 @@ def as_strings(column: pa.Array) -> pa.Array:
     try:
         return column.cast(pa.string())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, structs and raw bytes
-        return string_array(
-            [
-                None if cell is None else json.dumps(cell, ensure_ascii=False, default=str)
-                for cell in column.to_pylist()
-            ]
-        )
+        return string_array([None if c is None else _as_json(c) for c in column.to_pylist()])
+
+
+def _as_json(value: object) -> str:
+    """JSON has no NaN or infinity, so they become null."""
+    finite = json.loads(json.dumps(value, default=str), parse_constant=lambda _: None)
+    return json.dumps(finite, ensure_ascii=False)
 
 
 def _bits(flags: np.ndarray) -> pa.Buffer:

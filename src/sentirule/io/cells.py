@@ -1,6 +1,5 @@
 """A column's distinct values, so that each is parsed once however many rows hold it."""
 
-import re
 from functools import cached_property
 
 import numpy as np
@@ -8,28 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentirule.io.arrays import string_scalar
-from sentirule.io.pieces import Rows
+from sentirule.io.pieces import Pieces
 
 _MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n/d", "nan", "nat", "null", "\\n"}
-_NONE = {"none", "not rated", "unrated", "no rating"}  # but "none" can be a class
-_POLARITY = re.compile(r"pos(itiv[eoa])?|neg(ativ[eoa])?|neu(tral|tr[oa])?|mixed|good|bad", re.I)
 
 
-def is_polarity(cell: str) -> bool:
-    return bool(_POLARITY.fullmatch(cell.strip()))
-
-
-def is_missing(cell: str, *, none: bool = True) -> bool:
-    """Whether a cell stands for no value. This is never asked of a review's text."""
+def is_missing(cell: str) -> bool:
+    """Whether a cell is a mark that programs write for no value. Never ask it of free text."""
     word = cell.strip().casefold()
-    spreadsheet_error = word.startswith("#") and word.endswith(("!", "?"))
-    return word in _MISSING or spreadsheet_error or (none and word in _NONE)
+    return word in _MISSING or (word.startswith("#") and word.endswith(("!", "?")))  # as in #REF!
 
 
 class Distinct:
     """The values of one column, in order of first appearance."""
 
-    def __init__(self, rows: Rows, name: str) -> None:
+    def __init__(self, rows: Pieces, name: str) -> None:
         cells = pc.coalesce(rows.strings(name), string_scalar(""))
         encoded = cells.dictionary_encode().combine_chunks()
         self._rows, self._indices = rows, encoded.indices
@@ -37,11 +29,11 @@ class Distinct:
         self.codes: np.ndarray = np.from_dlpack(encoded.indices)
 
     @cached_property
-    def counts(self) -> list[int]:
-        return np.bincount(self.codes).tolist()
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.values))
 
     def commonest_first(self) -> list[int]:
-        return np.argsort(np.negative(self.counts), kind="stable").tolist()
+        return np.argsort(-self.counts, kind="stable").tolist()
 
     def place(self, value: int) -> str:
         """Where a value first occurs."""

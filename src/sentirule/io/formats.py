@@ -2,10 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from json.encoder import encode_basestring
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -23,21 +23,24 @@ from sentirule.io.arrays import (
 from sentirule.io.names import unique_names
 from sentirule.terminal import excerpt
 
+if TYPE_CHECKING:
+    from xlsxwriter.worksheet import Worksheet
+
 Append = Callable[[pa.RecordBatch], None]
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_FORMULA = r"^([\s\pZ]*[-=+@＝＋－＠]|[\t\r])"
+_NUMBER_OR_SIGN = r"^ *(?:[-+][$€£]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)? ?[%€]?|[-+]+) *$"
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
-def open_format(
-    suffix: str, stream: BinaryIO, composed: Collection[str]
-) -> AbstractContextManager[Append]:
+def open_format(suffix: str, stream: BinaryIO) -> AbstractContextManager[Append]:
     if suffix in JSON_SUFFIXES:
         return _json(stream, lines=suffix != ".json")
     if suffix == ".parquet":
         return _parquet(stream)
     if suffix == ".xlsx":
-        return _workbook(stream)
-    return _delimited(stream, "\t" if suffix == ".tsv" else ",", composed)
+        return _one_sheet(stream)
+    return _delimited(stream, "\t" if suffix == ".tsv" else ",")
 
 
 def _concatenated(lines: pa.Array) -> memoryview:
@@ -54,20 +57,22 @@ def _is_number(column: pa.Array) -> bool:
 
 
 def _without_formulas(cells: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(cells, r"^([\s\pZ]*[-=+@＝＋－＠]|[\t\r])")
-    number = pc.match_substring_regex(cells, r"^[-+]\d+(\.\d+)?$")
-    return pc.if_else(
-        pc.and_not(risky, number), join_strings([string_scalar("'"), cells], ""), cells
-    )
+    """Put an apostrophe before each cell that a spreadsheet would run."""
+    risky = pc.match_substring_regex(cells, _FORMULA)
+    if not to_mask(risky).any():
+        return cells
+    risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER_OR_SIGN))
+    return pc.if_else(risky, join_strings([string_scalar("'"), cells], ""), cells)
 
 
 @contextmanager
-def _delimited(stream: BinaryIO, delimiter: str, composed: Collection[str]) -> Iterator[Append]:
+def _delimited(stream: BinaryIO, delimiter: str) -> Iterator[Append]:
     """Arrow's own writer quotes every string, which `cut` and `awk` would then see."""
     quote, newline = string_scalar('"'), string_scalar("\n")
     started = False
 
     def quoted(cells: pa.Array) -> pa.Array:
+        cells = _without_formulas(cells)
         special = pc.match_substring_regex(cells, f'["\r\n{delimiter}]')
         if not to_mask(special).any():
             return cells
@@ -83,13 +88,7 @@ def _delimited(stream: BinaryIO, delimiter: str, composed: Collection[str]) -> I
         if not started:
             write([quoted(string_array([name])) for name in batch.column_names])
             started = True
-        columns = []
-        for name, column in zip(batch.column_names, batch.columns, strict=True):
-            cells = as_strings(column)
-            if name in composed and not _is_number(column):
-                cells = _without_formulas(cells)
-            columns.append(cells if _is_number(column) else quoted(cells))
-        write(columns)
+        write([as_strings(c) if _is_number(c) else quoted(as_strings(c)) for c in batch.columns])
 
     yield append
 
@@ -152,16 +151,51 @@ def _parquet(stream: BinaryIO) -> Iterator[Append]:
 
 
 @contextmanager
-def _workbook(stream: BinaryIO) -> Iterator[Append]:
+def _one_sheet(stream: BinaryIO) -> Iterator[Append]:
+    with open_workbook(stream) as add_sheet:
+        yield add_sheet(None)
+
+
+@contextmanager
+def open_workbook(stream: BinaryIO) -> Iterator[Callable[[str | None], Append]]:
+    """Give a function that starts a sheet with a name."""
     import shutil
     import tempfile
 
     import xlsxwriter
 
-    row = 0
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as packed:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        book = xlsxwriter.Workbook(packed, options)
+        try:
+            yield lambda name: _Sheet(book.add_worksheet(name)).append
+        finally:
+            try:
+                book.close()
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from None  # the OSError that it wraps, such as a full disk
+        packed.seek(0)
+        shutil.copyfileobj(packed, stream)
 
-    def write_row(cells: Any) -> None:
-        nonlocal row
+
+class _Sheet:
+    def __init__(self, sheet: "Worksheet") -> None:
+        self._sheet, self._row = sheet, 0
+        sheet.freeze_panes(1, 0)
+
+    def append(self, batch: pa.RecordBatch) -> None:
+        if max(self._row, 1) + len(batch) > _SHEET_ROWS or batch.num_columns > _SHEET_COLUMNS:
+            raise InputError(
+                f"A workbook holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns at most. "
+                "Write to .csv or .parquet."
+            )
+        if self._row == 0:
+            self._write_row(batch.column_names)
+        for cells in zip(*map(_sheet_values, batch.columns), strict=True):
+            self._write_row(cells)
+
+    def _write_row(self, cells: Sequence[object]) -> None:
+        sheet, row = self._sheet, self._row
         for column, cell in enumerate(cells):
             if not isinstance(cell, str):
                 sheet.write(row, column, cell)
@@ -174,36 +208,10 @@ def _workbook(stream: BinaryIO) -> Iterator[Append]:
                 sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
             elif cell:
                 sheet.write_string(row, column, cell)
-        row += 1
-
-    def append(batch: pa.RecordBatch) -> None:
-        if max(row, 1) + len(batch) > _SHEET_ROWS or batch.num_columns > _SHEET_COLUMNS:
-            raise InputError(
-                f"A workbook holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns at most. "
-                "Write to .csv or .parquet."
-            )
-        if row == 0:
-            write_row(batch.column_names)
-        for cells in zip(*map(_sheet_values, batch.columns), strict=True):
-            write_row(cells)
-
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as packed:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        book = xlsxwriter.Workbook(packed, options)
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        try:
-            yield append
-        finally:
-            try:
-                book.close()
-            except xlsxwriter.exceptions.FileCreateError as error:
-                raise error.args[0] from None  # the OSError that it wraps, such as a full disk
-        packed.seek(0)
-        shutil.copyfileobj(packed, stream)
+        self._row += 1
 
 
-def _sheet_values(column: pa.Array) -> list[Any]:
+def _sheet_values(column: pa.Array) -> Sequence[object]:
     """Numbers where a spreadsheet would show the very same digits, and strings otherwise."""
     if pa.types.is_floating(column.type):
         return [

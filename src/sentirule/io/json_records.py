@@ -3,20 +3,21 @@
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from json.encoder import encode_basestring
-from typing import Any
+from typing import TypeGuard
 
 import pyarrow as pa
 
 from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import string_array
-from sentirule.io.names import EXACT, find_column, listing, name_fit
+from sentirule.io.header import SAMPLE_ROWS, Headings
+from sentirule.io.names import find_column, listing
 from sentirule.io.streams import read_lines, read_whole
 
-Record = dict[str, Any]
+Record = dict[str, object]
 _BATCH_ROWS = 20_000
 
 
@@ -53,14 +54,17 @@ def read_json_lines(blocks: Iterator[bytes]) -> Iterator[list[Record]]:
             yield list(map(_as_record, values))
 
 
-def read_json(blocks: Iterator[bytes], sheet: str | None) -> Iterator[list[Record]]:
+def read_json(
+    blocks: Iterator[bytes], sheet: str | None, headings: Headings
+) -> Iterator[list[Record]]:
     """The records of a document: its list, wherever it is wrapped. `sheet` picks among several."""
     text = read_whole(blocks, limits.MAX_JSON_BYTES, "Save it as JSON Lines.").decode()
     if sum(map(text.count, ",[{")) > limits.MAX_JSON_VALUES:
         raise InputError(
             f"There are more than {limits.MAX_JSON_VALUES:,} values. Save them as JSON Lines."
         )
-    records = _unnest(list(map(_as_record, _find_list(_parse(text, 0), sheet))))
+    values = _find_list(_parse(text, 0), sheet, headings)
+    records = _unnest(list(map(_as_record, values)), headings)
     for start in range(0, len(records), _BATCH_ROWS):
         yield records[start : start + _BATCH_ROWS]
 
@@ -90,18 +94,18 @@ def _batch(columns: dict[str, pa.Array]) -> pa.RecordBatch:
 
 
 def _check_width(columns: int, rows: int) -> None:
-    if columns > limits.MAX_COLUMNS or columns * rows > limits.MAX_WORKBOOK_CELLS:
+    if columns > limits.MAX_COLUMNS or columns * rows > limits.MAX_CELLS:
         raise InputError(f"The records have {columns:,} different keys. Give them the same ones.")
 
 
-def _column(values: list[Any]) -> pa.Array:
+def _column(values: list[object]) -> pa.Array:
     if set(map(type, values)) <= {str, type(None)}:
         return string_array(values)
     cells = string_array([None if value is None else _encode(value, 1) for value in values])
     return pa.ExtensionArray.from_storage(pa.json_(), cells)
 
 
-def _encode(value: Any, depth: int) -> str:
+def _encode(value: object, depth: int) -> str:
     if isinstance(value, str):
         return value if type(value) is _Number else encode_basestring(value)
     if depth >= limits.MAX_NESTING:
@@ -118,7 +122,7 @@ def _too_deep() -> InputError:
     return InputError(f"The JSON is nested more than {limits.MAX_NESTING} deep. Flatten it.")
 
 
-def _parse(text: str, lines_above: int) -> Any:
+def _parse(text: str, lines_above: int) -> object:
     try:
         return _decode(text)
     except RecursionError:
@@ -130,23 +134,21 @@ def _parse(text: str, lines_above: int) -> Any:
         ) from None
 
 
-def _as_record(value: Any) -> Record:
+def _as_record(value: object) -> Record:
     if isinstance(value, list):
         return {f"column_{position}": member for position, member in enumerate(value, 1)}
     return value if isinstance(value, dict) else {"text": value}
 
 
-def _has_text(record: Record) -> bool:
-    return any(
-        type(value) is str and name_fit(key, "text") == EXACT for key, value in record.items()
-    )
+def _has_main(record: Record, headings: Headings) -> bool:
+    return any(type(value) is str and headings.is_main(key) for key, value in record.items())
 
 
-def _holds_records(value: Any) -> bool:
+def _holds_records(value: object) -> TypeGuard[list[Record]]:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def _lists(wrapper: Record, depth: int = 1) -> Iterator[tuple[str, list[Any]]]:
+def _lists(wrapper: Record, depth: int = 1) -> Iterator[tuple[str, list[Record]]]:
     if depth > limits.MAX_NESTING:
         raise _too_deep()
     for key, value in wrapper.items():
@@ -156,21 +158,20 @@ def _lists(wrapper: Record, depth: int = 1) -> Iterator[tuple[str, list[Any]]]:
             yield from ((f"{key}.{inner}", found) for inner, found in _lists(value, depth + 1))
 
 
-def _find_list(document: Any, sheet: str | None) -> list[Any]:
+def _find_list(document: object, sheet: str | None, headings: Headings) -> Sequence[object]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     lists = dict(_lists(document))
     if sheet and (chosen := find_column(list(lists), sheet)):
         return lists[chosen]
-    with_text = [key for key, records in lists.items() if _has_text(records[0])]
-    if not with_text and _has_text(document):
+    likely = [key for key, records in lists.items() if _has_main(records[0], headings)]
+    if not likely and _has_main(document, headings):
         return [document]
-    with_text = with_text or [  # a feed wraps each value in an object
-        key for key in lists if any(name_fit(name, "text") == EXACT for name in lists[key][0])
-    ]
+    # A feed wraps each value in an object.
+    likely = likely or [key for key in lists if any(map(headings.is_main, lists[key][0]))]
     if not lists:
         return _records_without_a_list(document)
-    if len(keys := with_text or list(lists)) > 1 or sheet:
+    if len(keys := likely or list(lists)) > 1 or sheet:
         raise InputError(f"The lists here are {listing(keys)}. Choose one with --sheet.")
     if len(lists) > 1:
         logging.getLogger("sentirule").info(
@@ -179,7 +180,7 @@ def _find_list(document: Any, sheet: str | None) -> list[Any]:
     return lists[keys[0]]
 
 
-def _records_without_a_list(document: Record) -> list[Record]:
+def _records_without_a_list(document: dict) -> list[Record]:
     """Rows from the other shapes that pandas writes: by column, by index, or split."""
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
@@ -197,16 +198,16 @@ def _records_without_a_list(document: Record) -> list[Record]:
     return [{name: column.get(row) for name, column in document.items()} for row in rows]
 
 
-def _unnest(records: list[Record]) -> list[Record]:
-    """Where each record, such as a product, lists its own reviews, make a row of each review."""
-    sample = records[:200]
+def _unnest(records: list[Record], headings: Headings) -> list[Record]:
+    """Where each record, such as a product, lists rows of its own, make those the rows."""
+    sample = records[:SAMPLE_ROWS]
     keys = {
         key
         for record in sample
         for key, value in record.items()
-        if _holds_records(value) and _has_text(value[0])
+        if _holds_records(value) and _has_main(value[0], headings)
     }
-    if len(keys) != 1 or any(map(_has_text, sample)):
+    if len(keys) != 1 or any(_has_main(record, headings) for record in sample):
         return records
     (key,) = keys
     rows = []

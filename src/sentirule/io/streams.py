@@ -3,7 +3,9 @@
 import codecs
 import gzip
 import logging
+import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from io import BufferedReader
@@ -16,8 +18,11 @@ import chardet
 from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import is_utf8
+from sentirule.io.names import name_key
 
 BLOCK_BYTES = 4 << 20
+_LOSSY = "utf8-lossy"
+_CHANCE_OF_UTF8 = 0.05
 # Only one Latin code page, since a few accents cannot tell Windows-1252 from the others.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
@@ -46,8 +51,10 @@ def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
 def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     """The same text in UTF-8, without a byte order mark."""
     first, blocks = peek(blocks)
+    lossy = name_key(encoding or "") == name_key(_LOSSY)
     name = (
-        encoding
+        ("utf-8" if lossy else None)
+        or encoding
         or chardet.detect(
             first, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
         )["encoding"]
@@ -60,12 +67,14 @@ def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
         raise InputError(f"--encoding {name!r} is not known. Try utf-8 or cp1252.") from None
     if not encoding and not name.lower().startswith("utf"):
         # The block's last bytes may be part of a character, which is no sign of a code page.
-        if first[: BLOCK_BYTES - 3].isascii():  # as UTF-8, a later accent is right or refused
+        if first[: BLOCK_BYTES - 3].isascii() or _is_partly_utf8(
+            first
+        ):  # as UTF-8, a later accent is right or refused
             name = "utf-8"
         else:
             logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
-    decoder, done = codecs.getincrementaldecoder(name)(), 0
-    already_utf8 = codecs.lookup(name).name in ("utf-8", "utf-8-sig")
+    decoder, done = codecs.getincrementaldecoder(name)("replace" if lossy else "strict"), 0
+    already_utf8 = codecs.lookup(name).name in ("utf-8", "utf-8-sig") and not lossy
     try:
         for block in chain(blocks, [b""]):
             start, end = block.find(b"\n") + 1, block.rfind(b"\n") + 1
@@ -80,8 +89,16 @@ def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     except UnicodeError as error:
         raise InputError(
             f"The text is not valid {name} near byte {done + getattr(error, 'start', 0):,}. "
-            "Name its encoding, such as --encoding cp1252 or --encoding utf-8."
+            "Name its encoding, as in --encoding cp1252. If it is UTF-8 with a few damaged "
+            f"characters, --encoding {_LOSSY} reads each of those as \ufffd."
         ) from None
+
+
+def _is_partly_utf8(data: bytes) -> bool:
+    """In a code page, a run of bytes outside ASCII is hardly ever valid UTF-8 by chance."""
+    runs = Counter(re.findall(rb"[\x80-\xff]+", data))
+    valid = sum(count for run, count in runs.items() if is_utf8(memoryview(run)))
+    return valid > _CHANCE_OF_UTF8 * runs.total()
 
 
 def read_lines(blocks: Iterator[bytes]) -> Iterator[list[str]]:
@@ -101,7 +118,7 @@ def check_row_length(size: int) -> None:
     if size > limits.MAX_TEXT_BYTES:
         raise InputError(
             f"A row is longer than the limit of {limits.MAX_TEXT_BYTES:,} bytes. "
-            "Save one review in each row."
+            "Save one text in each row."
         )
 
 

@@ -1,12 +1,11 @@
 """Any supported input as a stream of Arrow batches, with no meaning given to its columns."""
 
-import glob
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -14,66 +13,94 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentirule.errors import InputError
-from sentirule.io import json_records, limits, streams
-from sentirule.io.arrays import from_numpy, is_blank, string_array, string_scalar, to_mask
-from sentirule.io.delimited import Layout, find_layout, read_delimited
+from sentirule.io import folders, json_records, limits, streams
+from sentirule.io.arrays import (
+    as_strings,
+    from_numpy,
+    is_blank,
+    string_array,
+    string_scalar,
+    to_mask,
+)
+from sentirule.io.delimited import read_delimited
+from sentirule.io.folders import Location
+from sentirule.io.frames import frame_batches
+from sentirule.io.header import Headings
+from sentirule.io.layout import Layout, find_layout
 from sentirule.io.ledger import Ledger
-from sentirule.io.names import listing, unique_names
-from sentirule.io.pieces import Piece, Rows
+from sentirule.io.names import unique_names
+from sentirule.io.pieces import Piece, Pieces
 
-Location = str | os.PathLike[str]
-_Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]
+# The rows as written, the same with nested objects spread out, and which of them are filler.
+_Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch, pa.Array | None]]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# "Total" beside one number that could be a rating, or beside a date, may well be a review.
+# "Total" beside one number up to 10, or beside a date, may well be an ordinary row.
 _TOTALS = re.compile(
     r"\s*(?:grand )?total(?:s|es)?:?\t(?!\s*(?:10|\d)\s*$)[\s.,-]*\d[\d\s.,%]*", re.IGNORECASE
 )
+_FILLER = ("blank", "repeating the header", "of totals")
 _JSON_LINES = (".jsonl", ".ndjson")
-
-
-def find_files(location: Location) -> list[Path]:
-    """The files that a path or a glob names, in order. Standard input, `-`, has none."""
-    name = os.fspath(location)
-    if name == "-":
-        return []
-    if (path := Path(name).expanduser()).exists():
-        return [path]
-    if matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
-        return [Path(match) for match in matches if Path(match).is_file()] or [Path(matches[0])]
-    raise InputError(f"{name}: there is no such file. Check the path.")
 
 
 @dataclass
 class Options:
     encoding: str | None = None
     sheet: str | None = None
-    headed: bool = True  # the caller expects named columns, rather than a review on each line
+    headings: Headings = field(default_factory=Headings)
+    headed: bool = True  # the caller expects named columns, rather than a text on each line
     whole: bool = False  # the caller keeps every row, so reading may run ahead of it
-    asked: tuple[str, ...] = ()  # the columns that the user named
-    copying: bool = False  # the caller writes each row out again, and reads only its text
+    copying: bool = False  # the caller writes each row out again, so even a blank one is a record
 
 
-def read_pieces(files: list[Path], ledger: Ledger, options: Options) -> Iterator[Piece]:
-    """The rows of each file in turn, or of standard input if there is no file."""
-    paths: list[Path | None] = [*files] or [None]
-    for path in paths:
-        origin, rows = str(path or "standard input"), 0
-        with _blaming(origin):
-            for table, flat in _read_file(path, ledger, options):
-                ledger.read += len(table)
-                yield Piece(
-                    table, flat.rename_columns(unique_names(flat.column_names)), origin, rows
-                )
-                rows += len(table)
+def open_pieces(
+    source: Location | object, ledger: Ledger, options: Options
+) -> tuple[list[Path], Iterator[Piece]]:
+    """The files that `source` names, and their rows in turn. It may be a table in memory too."""
+    if not isinstance(source, str | os.PathLike):
+        batches = (_with_filler(batch, options) for batch in frame_batches(source))
+        return [], _pieces("the table", batches, ledger, {})
+    files, folder = folders.find_files(source), Path(source).expanduser()
+    if not files:
+        return [], _pieces("standard input", _read_file(None, options), ledger, {})
+    return files, (
+        piece
+        for path in files
+        for piece in _pieces(
+            str(path), _read_file(path, options), ledger, folders.partition_values(path, folder)
+        )
+    )
+
+
+def _pieces(
+    origin: str, batches: _Batches, ledger: Ledger, partition: dict[str, str | None]
+) -> Iterator[Piece]:
+    rows = 0
+    with _blaming(origin):
+        for table, flat, filler in batches:
+            for name in [name for name in partition if name not in table.column_names]:
+                cells = pa.repeat(string_scalar(partition[name]), len(table))
+                table, flat = table.append_column(name, cells), flat.append_column(name, cells)
+            ledger.read += len(table)
+            for counted in [] if filler is None else filler.drop_null().value_counts().to_pylist():
+                ledger.set_aside(counted["values"], counted["counts"])
+            flat = flat.rename_columns(unique_names(flat.column_names))
+            yield Piece(table, flat, origin, rows, filler)
+            rows += len(table)
 
 
 def read_table(
-    path: Location, *, encoding: str | None = None, sheet: str | None = None
+    path: Location,
+    names: Sequence[str] = (),
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> pa.Table:
-    """A small table of any supported format, whole. Every cell is a string, and none is null."""
-    rows = Rows(list(read_pieces(find_files(path), Ledger(), Options(encoding, sheet))))
+    """A small table whose header may have these `names`. Every cell is a string, and none null."""
+    rows = Pieces(list(open_pieces(path, Ledger(), Options(encoding, sheet, Headings(names)))[1]))
     columns = [pc.coalesce(rows.strings(name), string_scalar("")) for name in rows.names]
-    return pa.Table.from_arrays(columns, names=rows.names)
+    table = pa.Table.from_arrays(columns, names=rows.names)
+    kept = [pa.nulls(len(p.table)) if p.filler is None else p.filler for p in rows.parts]
+    return table.filter(pa.chunked_array([filler.is_null() for filler in kept], pa.bool_()))
 
 
 @contextmanager
@@ -90,22 +117,25 @@ def _blaming(origin: str) -> Iterator[None]:
         ) from None
 
 
-def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
+def _read_file(path: Path | None, options: Options) -> _Batches:
     if path and path.is_dir():
-        yield from ((batch, batch) for batch in _read_folder(path, options.encoding))
+        yield from ((batch, batch, None) for batch in _read_folder(path, options.encoding))
         return
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix if path else ""
+    suffix = folders.suffix_of(path) if path else ""
     start, blocks = streams.peek(streams.read_blocks(path))
     if start.startswith(b"PAR1") or suffix == ".parquet":
+        from sentirule.io.parquet import read_parquet
+
         seekable = path and path.is_file() and path.suffix.lower() != ".gz"
-        yield from _read_parquet(path if seekable else pa.BufferReader(b"".join(blocks)))
+        batches = read_parquet(path if seekable else pa.py_buffer(b"".join(blocks)))
+        yield from ((batch, _flattened(batch), None) for batch in batches)
         return
     if start.startswith(_WORKBOOK_MARKS):
         from sentirule.io.workbook import read_workbook
 
-        data = streams.read_whole(blocks, limits.MAX_WORKBOOK_BYTES, "Save the sheet as CSV.")
-        batches = read_workbook(data, options.sheet, options.asked)
-        yield from _without_filler(batches, ledger, blanks=True, totals=not options.copying)
+        data = streams.read_whole(blocks, limits.MAX_UNPACKED_BYTES, "Save the sheet as CSV.")
+        batches = read_workbook(data, options.sheet, options.headings)
+        yield from (_with_filler(batch, options, blanks=True) for batch in batches)
         return
     more = len(start) == streams.BLOCK_BYTES
     start, blocks = streams.peek(streams.decode(blocks, options.encoding))
@@ -115,24 +145,23 @@ def _read_file(path: Path | None, ledger: Ledger, options: Options) -> _Batches:
         if json_records.is_json_lines(start) or (suffix in _JSON_LINES and start[:1] != b"["):
             records = json_records.read_json_lines(blocks)
         else:
-            records = json_records.read_json(blocks, options.sheet)
-        yield from map(json_records.to_batches, records)
+            records = json_records.read_json(blocks, options.sheet, options.headings)
+        yield from ((*json_records.to_batches(some), None) for some in records)
         return
     if start[:1000].lstrip().startswith((b"<?xml", b"<!DOCTYPE", b"<html")) or suffix == ".xml":
         raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
-    layout = find_layout(start, more)
+    layout = find_layout(start, more, options.headings)
     if suffix in (".csv", ".tsv") or _is_table(layout, suffix, options.headed):
-        batches = read_delimited(blocks, layout, options.asked, options.whole)
-        tidy = not options.copying
-        yield from _without_filler(batches, ledger, blanks=tidy, totals=tidy)
+        batches = read_delimited(blocks, layout, options.whole, blank_lines=not options.copying)
+        yield from (_with_filler(batch, options) for batch in batches)
         return
     for lines in streams.read_lines(blocks):
         batch = pa.RecordBatch.from_arrays([string_array(lines)], names=["text"])
-        yield batch, batch
+        yield batch, batch, None
 
 
 def _is_table(layout: Layout, suffix: str, headed: bool) -> bool:
-    """Whether text with no telling extension has columns, rather than a review on each line."""
+    """Whether text with no telling extension has columns, rather than a text on each line."""
     if len(layout.names) < 2:
         return layout.named and layout.start == 0 and suffix != ".txt"
     # Prose has a space after its commas, and not the same number of them on each line.
@@ -140,64 +169,44 @@ def _is_table(layout: Layout, suffix: str, headed: bool) -> bool:
     return headed or (layout.start == 0 and (even or layout.named)) or (even and layout.named)
 
 
-def _without_filler(
-    batches: Iterator[pa.RecordBatch], ledger: Ledger, *, blanks: bool, totals: bool
-) -> _Batches:
-    """Set aside rows with no cell filled, headers repeated where files were joined, and totals."""
-    for batch in batches:
-        blank, repeated = np.full((2, len(batch)), batch.num_columns > 1)
-        blank &= blanks
-        for name, cells in zip(batch.column_names, batch.columns, strict=True):
-            if blank.any():
-                blank &= is_blank(cells)
-            if repeated.any():
-                plain, marked = string_array([name, "\ufeff" + name])
-                repeated &= to_mask(pc.or_(pc.equal(cells, plain), pc.equal(cells, marked)))
-        summing = np.zeros(len(batch), bool)
-        for row in np.flatnonzero(~blank)[-1:] if totals else ():
-            cells = (column[row].as_py() or "" for column in batch.columns)
-            summing[row] = batch.num_columns > 1 and bool(_TOTALS.fullmatch("\t".join(cells)))
-        if (filler := blank | repeated | summing).any():
-            ledger.read += int(filler.sum())
-            ledger.set_aside("blank", blank.sum())
-            ledger.set_aside("repeating the header", (repeated & ~blank).sum())
-            ledger.set_aside("of totals", summing.sum())
-            batch = batch.filter(from_numpy(~filler))
-        yield batch, batch
+def _with_filler(
+    batch: pa.RecordBatch, options: Options, *, blanks: bool = False
+) -> tuple[pa.RecordBatch, pa.RecordBatch, pa.Array | None]:
+    """Mark rows with no cell filled, headers repeated where files were joined, and totals."""
+    flat = _flattened(batch)
+    blank, repeated, summing = marks = np.full((len(_FILLER), len(batch)), batch.num_columns > 1)
+    blank &= blanks or not options.copying
+    for name, cells in zip(batch.column_names, batch.columns, strict=True):
+        if blank.any():
+            blank &= is_blank(as_strings(cells))
+        if repeated.any():
+            plain, marked = (
+                pc.equal(as_strings(cells), n) for n in string_array([name, "\ufeff" + name])
+            )
+            repeated &= to_mask(pc.or_(plain, marked))
+    summing[:] = False
+    for row in np.flatnonzero(~blank)[-1:] if batch.num_columns > 1 and not options.copying else ():
+        line = "\t".join(
+            as_strings(cells[row : row + 1])[0].as_py() or "" for cells in batch.columns
+        )
+        summing[row] = bool(_TOTALS.fullmatch(line))
+    if not marks.any():
+        return batch, flat, None
+    return batch, flat, string_array(_FILLER).take(from_numpy(marks.argmax(0), marks.any(0)))
 
 
-def _read_parquet(source: Path | pa.NativeFile) -> _Batches:
-    import pyarrow.parquet
-
-    with pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
-        groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-        row_bytes = max((g.total_byte_size // max(g.num_rows, 1) for g in groups), default=1)
-        rows = min(max(streams.BLOCK_BYTES // max(row_bytes, 1), 1), 8192)
-        for batch in file.iter_batches(rows, use_threads=False):
-            batch.validate(full=True)  # nothing else checks that its strings are UTF-8
-            flat = pa.Table.from_batches([batch])
-            while any(pa.types.is_struct(field.type) for field in flat.schema):
-                flat = flat.flatten()
-            yield batch.replace_schema_metadata(), flat.to_batches()[0]
+def _flattened(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """The fields of a struct become columns such as `outer.inner`."""
+    while len(batch) and any(pa.types.is_struct(field.type) for field in batch.schema):
+        (batch,) = pa.Table.from_batches([batch]).flatten().to_batches()
+    return batch
 
 
 def _read_folder(folder: Path, encoding: str | None) -> Iterator[pa.RecordBatch]:
-    """Text files, each one review, labelled by the subfolder that holds it."""
-    files = sorted(
-        path.relative_to(folder)
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".txt", "") and path.is_file()
-    )
-    files = [path for path in files if not any(part.startswith(".") for part in path.parts)]
-    if classed := [path for path in files if len(path.parts) > 1]:
-        files = classed  # what lies beside the class folders is a README or a list of URLs
-    if not files:
-        raise InputError("The folder has no .txt files. To read tables, give a glob: 'DIR/*.csv'.")
-    if deep := sorted({path.parts[0] for path in files if len(path.parts) > 2}):
-        raise InputError(
-            f"The folders {listing(deep)} have folders of their own. "
-            "Give the folder whose subfolders are the classes."
-        )
+    """Text files, one in each row, labelled by the subfolder that holds it."""
+    if not (files := folders.text_files(folder)):
+        raise InputError("The folder has no .txt files and no tables. Check the path.")
+    labels = folders.subfolder_names(files)
     texts: list[str] = []
     first = size = 0
     for end, path in enumerate(files, 1):
@@ -206,10 +215,7 @@ def _read_folder(folder: Path, encoding: str | None) -> Iterator[pa.RecordBatch]
             texts.append(streams.read_whole(blocks, limits.MAX_TEXT_BYTES, "Split it.").decode())
         size += len(texts[-1])
         if size > streams.BLOCK_BYTES or end == len(files):
-            columns = {"file": [path.as_posix() for path in files[first:end]], "text": texts}
-            if classed:
-                columns["label"] = [path.parts[0] for path in files[first:end]]
-            yield pa.RecordBatch.from_arrays(
-                list(map(string_array, columns.values())), list(columns)
-            )
+            paths = [path.as_posix() for path in files[first:end]]
+            columns = {"file": paths, "text": texts, "label": labels[first:end]}
+            yield pa.RecordBatch.from_pydict({k: string_array(v) for k, v in columns.items() if v})
             texts, first, size = [], end, 0

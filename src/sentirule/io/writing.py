@@ -2,20 +2,24 @@
 
 import gzip
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import pyarrow as pa
 
 from sentirule.errors import InputError
 from sentirule.io import formats
 from sentirule.io.atomic import atomic_output
+from sentirule.io.folders import Location
 from sentirule.io.names import listing, unique_names
-from sentirule.io.tables import Location
 from sentirule.terminal import safe_for_terminal
 
+if TYPE_CHECKING:
+    import polars as pl
+
+Table: TypeAlias = "pa.RecordBatch | pa.Table | pl.DataFrame"
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx")
 
 
@@ -46,19 +50,13 @@ def _is_among(target: Path, inputs: Iterable[Location]) -> bool:
 
 @contextmanager
 def table_writer(
-    path: Location | None,
-    *,
-    inputs: Iterable[Location] = (),
-    composed: Collection[str] = (),
-    default: str = ".csv",
-) -> Iterator[Callable[[Any], None]]:
+    path: Location | None, *, inputs: Iterable[Location] = (), default: str = ".csv"
+) -> Iterator[Callable[[Table], None]]:
     """Give a function that appends an Arrow batch or table, or a Polars frame, to one output.
 
     Args:
         path: The file, which appears only if the block ends well; None or "-" is standard output.
         inputs: Files that the output must not replace.
-        composed: Columns whose text we made from users' words. In CSV and TSV, a cell of these
-            that a spreadsheet would run as a formula gets a leading apostrophe.
         default: The format of standard output or a device, as an extension.
     """
     with ExitStack() as stack:
@@ -79,10 +77,10 @@ def table_writer(
             if name.endswith(".gz"):
                 packed = gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0)
                 stream = cast(BinaryIO, stack.enter_context(packed))
-        append = stack.enter_context(formats.open_format(suffix, stream, composed))
+        append = stack.enter_context(formats.open_format(suffix, stream))
         headers: list[str] = []
 
-        def write(rows: Any) -> None:
+        def write(rows: Table) -> None:
             for batch in _as_batches(rows):
                 if not headers:
                     headers.extend(batch.column_names)
@@ -93,10 +91,24 @@ def table_writer(
         sys.stdout.flush()
 
 
-def write_table(rows: Any, path: Location | None, **options: Any) -> None:
+def write_table(
+    rows: Table, path: Location | None, *, inputs: Iterable[Location] = (), default: str = ".csv"
+) -> None:
     """Write one whole table, with the options of `table_writer`."""
-    with table_writer(path, **options) as write:
+    with table_writer(path, inputs=inputs, default=default) as write:
         write(rows)
+
+
+def write_workbook(
+    sheets: Mapping[str, Table], path: Location, *, inputs: Iterable[Location] = ()
+) -> None:
+    """Write tables as the sheets of one workbook. A sheet's name has 31 characters at most."""
+    check_output(path, inputs)
+    with atomic_output(path) as stream, formats.open_workbook(stream) as add_sheet:
+        for name, rows in sheets.items():
+            append = add_sheet(name)
+            for batch in _as_batches(rows):
+                append(batch)
 
 
 class _Terminal:
@@ -104,7 +116,7 @@ class _Terminal:
         sys.stdout.write(safe_for_terminal(bytes(data).decode()))
 
 
-def _as_batches(rows: Any) -> list[pa.RecordBatch]:
+def _as_batches(rows: Table) -> list[pa.RecordBatch]:
     if isinstance(rows, pa.RecordBatch):
         return [rows]
     table = rows if isinstance(rows, pa.Table) else rows.to_arrow()

@@ -89,7 +89,7 @@ def _senticon_rows(data: bytes) -> list[_Row]:
 
 
 def _table_rows(path: Path) -> Iterator[_Row]:
-    table = read_table(path)
+    table = read_table(path, ("word", "score"))
     words, scores = (find_column(table.column_names, name) for name in ("word", "score"))
     if words is None or scores is None:
         raise InputError(

@@ -51,7 +51,7 @@ def write_export(analysis: Analysis, folder: Path, topics: Path | None) -> None:
         tables["new-topics"] = listed.filter("new").select(_COLUMNS["topics"].split())
     for name, table in tables.items():
         table = table.with_columns(pl.col(pl.Enum).cast(pl.String))
-        write_table(table, folder / f"{name}.csv", composed=("topic", "terms"))
+        write_table(table, folder / f"{name}.csv")
     for is_new, path in _definition_files(folder, topics).items():
         chosen = [topic for topic in analysis.definitions if (topic.name in new) == is_new]
         with atomic_output(path) as stream:

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from sentirule.errors import InputError
 from sentirule.io.names import find_column, listing
@@ -37,7 +36,12 @@ def read_aspects(
     """
     if Path(path).suffix.lower() == ".xml":
         return read_semeval(path)
-    table = read_table(path, encoding=encoding, sheet=sheet)
+    table = read_table(
+        path,
+        [*_COLUMNS, *sum(_COLUMNS.values(), ()), text or "text"],
+        encoding=encoding,
+        sheet=sheet,
+    )
     names = {key: find_column(table.column_names, key, *rest) for key, rest in _COLUMNS.items()}
     if text:
         names["text"] = find_column(table.column_names, text)
@@ -67,7 +71,7 @@ def read_aspects(
     return Corpus(sentences)
 
 
-def aspect_columns(corpus: Corpus) -> dict[str, list[Any]]:
+def aspect_columns(corpus: Corpus) -> dict[str, list[object]]:
     """The table that `read_aspects` reads, by column."""
     rows = [
         (

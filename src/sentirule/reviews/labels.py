@@ -4,6 +4,7 @@ import logging
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +14,11 @@ from sentirule.io import limits
 from sentirule.io.arrays import string_array
 from sentirule.io.cells import Distinct, is_missing
 from sentirule.io.names import listing
-from sentirule.io.pieces import Rows
+from sentirule.io.pieces import Pieces
 from sentirule.terminal import excerpt
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_LONGEST_VALUE = 200
 
 
 def _key(tidy: str) -> str:
@@ -36,8 +38,9 @@ class _Spellings(dict[str, str | None]):
 
     def __missing__(self, cell: str) -> str | None:
         tidy = " ".join(cell.split())
-        missing = len(tidy) < 10 and is_missing(tidy, none=False)
-        spelling = self[cell] = None if missing else self._first.setdefault(_key(tidy), tidy)
+        spelling = self[cell] = (
+            None if is_missing(tidy) else self._first.setdefault(_key(tidy), tidy)
+        )
         return spelling
 
 
@@ -47,10 +50,10 @@ class GroupReader:
     def __init__(self, name: str) -> None:
         self.name, self._spellings = name, _Spellings()
 
-    def read(self, rows: Rows) -> pa.Array:
+    def read(self, rows: Pieces) -> dict[str, pa.Array]:
         cells = Distinct(rows, self.name)
         groups = {at: self._spellings[cells.values[at]] for at in cells.commonest_first()}
-        return cells.spread(string_array([groups[at] for at in range(len(groups))]))
+        return {"group": cells.spread(string_array([groups[at] for at in range(len(groups))]))}
 
 
 class LabelReader:
@@ -62,7 +65,7 @@ class LabelReader:
         self._spellings = _Spellings()
         self._integers: bool | None = None
 
-    def read(self, rows: Rows) -> pa.Array:
+    def read(self, rows: Pieces) -> dict[str, pa.Array]:
         cells = Distinct(rows, self.name)
         labels: list[str | None] = [None] * len(cells.values)
         merged = []
@@ -71,11 +74,14 @@ class LabelReader:
             is_new = (written := _as_label(cells.values[at])) not in self._spellings
             if label := self._spellings[written]:
                 labels[at] = label
-                self._counts[label] += cells.counts[at]
+                self._counts[label] += int(cells.counts[at])
                 merged += [written] if is_new and label != written else []
             if len(self._counts) > limits.MAX_CLASSES:
                 break
-        self._refuse_fragments(rows, cells, labels)
+        usual = {_key(label) for label, count in self._counts.items() if count > 1}
+        once = np.array([bool(label) and self._counts[label or ""] == 1 for label in labels], bool)
+        if usual and once.any():
+            refuse_spills(rows, self.name, cells, once, lambda cell: _key(cell.strip()) in usual)
         if len(self._counts) > limits.MAX_CLASSES:
             raise InputError(
                 f"{rows.origin}: {excerpt(self.name)} has more than {limits.MAX_CLASSES} "
@@ -89,33 +95,36 @@ class LabelReader:
         if self._integers is None:
             self._integers = bool(self._counts) and all(map(_INTEGER.fullmatch, self._counts))
         if not self._integers:
-            return cells.spread(string_array(labels))
+            return {"label": cells.spread(string_array(labels))}
         for at, label in enumerate(labels):
             if label is not None and not _INTEGER.fullmatch(label):
                 raise InputError(
                     f"{cells.place(at)}: the label is {excerpt(label)}, but those above it are "
                     "whole numbers. Write them all one way."
                 )
-        return cells.spread(string_array(labels).cast(pa.int64()))
+        return {"label": cells.spread(string_array(labels).cast(pa.int64()))}
 
-    def _refuse_fragments(self, rows: Rows, cells: Distinct, labels: list[str | None]) -> None:
-        """Refuse a one-off label that reads like the rest of a sentence, or displaced a label."""
-        usual = {_key(label) for label, count in self._counts.items() if count > 1}
-        once = np.array([bool(label) and self._counts[label or ""] == 1 for label in labels], bool)
-        if not usual or not once.any() or self.name not in rows.names:
-            return
-        continues = np.array([bool(re.match(r" \S+ \S+ \S", cell)) for cell in cells.values])
-        suspects = once[cells.codes]
-        shifted = suspects & continues[cells.codes] & (not continues[~once].any())
-        for name in rows.names[rows.names.index(self.name) + 1 :]:
-            right = Distinct(rows, name)
-            holds_label = np.array([_key(cell[:200].strip()) in usual for cell in right.values])
-            if not holds_label[right.codes[~suspects]].any():
-                shifted |= holds_label[right.codes]
-        if shifted.any():
-            row = int(shifted.argmax())
-            raise InputError(
-                f"{rows.place(row)}: the label {excerpt(cells.values[cells.codes[row]])} looks "
-                "like a part of the text, spilled by an unquoted comma. Mend the row, or export "
-                "the file again."
-            )
+
+def refuse_spills(
+    rows: Pieces,
+    name: str,
+    cells: Distinct,
+    odd: np.ndarray,
+    belongs: Callable[[str], object],
+    least_words: int = 3,
+) -> None:
+    """Refuse an `odd` value that is the rest of a sentence, or has pushed the true one aside."""
+    continues = re.compile(r" \S+" * least_words).match
+    suspects = odd[cells.codes]
+    for other in rows.names[rows.names.index(name) :]:
+        column = cells if other == name else Distinct(rows, other)
+        for sign in [continues] if other == name else [continues, belongs]:
+            shown = np.array([bool(sign(cell[:_LONGEST_VALUE])) for cell in column.values])
+            shown = shown[column.codes]
+            if shown.any() and not shown[~suspects].any():
+                row = int(shown.argmax())
+                raise InputError(
+                    f"{rows.place(row)}: {excerpt(cells.values[cells.codes[row]])} in "
+                    f"{excerpt(name)} looks like a part of the text, spilled by an unquoted comma "
+                    "or line break. Mend the row, or export the file again."
+                )

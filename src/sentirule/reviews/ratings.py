@@ -1,136 +1,112 @@
-"""Ratings as people write them, their scale, and the classes that stars stand for."""
+"""A column of ratings, with each file on its own scale."""
 
 import logging
-import re
-from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 
 from sentirule.errors import InputError
-from sentirule.io.arrays import from_numpy, string_array, to_mask
-from sentirule.io.cells import Distinct, is_missing
-from sentirule.io.pieces import Rows
+from sentirule.io.arrays import from_numpy
+from sentirule.io.cells import Distinct
+from sentirule.io.pieces import Pieces
+from sentirule.reviews.headers import mentions
+from sentirule.reviews.labels import refuse_spills
+from sentirule.reviews.rating_cells import Parser, is_unrated, rating_parser
+from sentirule.reviews.scales import NPS, Scale, infer_scale, slips_allowed
 from sentirule.terminal import excerpt
 
-CLASS_ORDERS: dict[int, list[str] | list[int]] = {
-    2: ["negative", "positive"],
-    3: ["negative", "neutral", "positive"],
-    5: [1, 2, 3, 4, 5],
-}
-Rating = tuple[float, float | None]
-_NUMBER = r"[-+]?\d{1,4}(?:[.,]\d{1,20})?(?:e[-+]?0?\d)?"
-_STARS = r"(?:stars?|estrellas?|points?|puntos?|[★⭐*])"
-_RATING = re.compile(
-    rf"(?:rated |rating:? )?({_NUMBER}) ?{_STARS}?"
-    rf"(?: ?(?:/|out of|of|de|sobre) ?({_NUMBER}) ?{_STARS}?)?"
-    r"(?: ?[-–:(=] ?[^\W\d][^\d]*)?"  # a survey's gloss, as in "5 - Excellent"
-)
-_STAR_WORDS = {
-    word: float(at) for at, word in enumerate(("one", "two", "three", "four", "five"), 1)
-}
+_MOST_STRAYS = 0.2  # of the filled cells; with more, the column is not what it was taken for
+_PROOF_OF_FIVE = 5  # ratings that show one file to be on five stars, among files that go higher
+_log = logging.getLogger("sentirule")
 
 
-def parse_rating(cell: str) -> Rating | None:
-    """The number in a cell and the top of its scale, if that is stated. None if it is no rating."""
-    if len(cell) > 80:
-        return None
-    cell = " ".join(cell.replace("\ufe0f", "").replace("−", "-").casefold().split()).lstrip("'")
-    if match := _RATING.fullmatch(cell):
-        value, top = (number and float(number.replace(",", ".")) for number in match.groups())
-        return float(value), float(top) if top else None
-    if re.fullmatch(r"[★⭐*]*½?[☆✩]*", marks := cell.replace(" ", "")) and marks:
-        empty = marks.count("☆") + marks.count("✩")
-        return len(marks) - empty - marks.count("½") / 2, float(len(marks)) if empty else None
-    word = re.sub(r" stars?$", "", cell)
-    return (_STAR_WORDS[word], 5.0) if word in _STAR_WORDS else None
+class _FileRatings:
+    """The distinct ratings in some rows of one file. NaN stands for a cell that holds none."""
 
-
-@dataclass(frozen=True)
-class Scale:
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.low:g}-{self.high:g}" if self.low >= 0 else f"{self.low:g}..{self.high:g}"
-
-    @classmethod
-    def parse(cls, scale: str | tuple[float, float]) -> "Scale":
-        text = scale if isinstance(scale, str) else "..".join(map(str, scale))
-        ends = re.fullmatch(
-            r"(-?\d+(?:\.\d+)?) ?(?:-|–|\.\.|:|to) ?(-?\d+(?:\.\d+)?)", text.strip()
-        )
-        if not ends or float(ends[1]) >= float(ends[2]):
-            raise InputError(
-                f"--scale takes the lowest and highest rating, as in 1-10: not {text!r}."
-            )
-        return cls(float(ends[1]), float(ends[2]))
+    def __init__(self, rows: Pieces, name: str, parse: Parser) -> None:
+        self.rows, self.cells = rows, Distinct(rows, name)
+        ratings = list(map(parse, self.cells.values))
+        self.values = np.array([rating.value if rating else np.nan for rating in ratings], float)
+        self.tops = np.array([rating.top or 0 if rating else 0 for rating in ratings], float)
+        self.filled = ~np.array(list(map(is_unrated, self.cells.values)), bool)
+        rated = ~np.isnan(self.values)
+        self.given = self.values[rated].repeat(self.cells.counts[rated])  # one for each rated row
+        stated = float(self.tops.max(initial=0))
+        self.family = stated, not stated and self.given.max(initial=0) > 5
 
 
 class RatingReader:
-    """Reads one column of ratings, on a scale that is given or else settled by the first rows."""
+    """Reads one column of ratings. Files whose ratings look alike share one scale."""
 
-    def __init__(self, name: str, scale: Scale | None) -> None:
-        self.name, self.scale, self.given = name, scale, scale is not None
+    def __init__(self, name: str, scale: Scale | None, sample: list[str]) -> None:
+        self.name, self._parse = name, rating_parser(name, sample)
+        self._given = NPS if scale == Scale(0, 10) and mentions(name, "recommend") else scale
+        self._by_family: dict[tuple[float, bool], Scale] = {}
+        self.scales: dict[str, Scale] = {}  # by file
+        self._filled = self._strays = self._slips = 0
 
-    def read(self, rows: Rows) -> tuple[pa.Array, pa.Array]:
-        """The ratings as written, and as stars from 1 to 5."""
-        cells = Distinct(rows, self.name)
-        ratings = self._parse(cells)
-        if self.scale is None:
-            self.scale = self._infer_scale(ratings, cells.counts, rows.origin)
-            logging.getLogger("sentirule").info("Scale: %s (set it with --scale).", self.scale)
-        low, high = self.scale.low, self.scale.high
-        values = np.full(len(cells.values), np.nan)
-        for at, (value, top) in ratings.items():
-            if value == 0 < low and self.given:
-                continue  # exports write 0 for "not rated"
-            if not low <= value <= high or top not in (None, high):
-                raise InputError(
-                    f"{cells.place(at)}: the rating {excerpt(cells.values[at])} is not on the "
-                    f"scale {self.scale}. Mend it, or set the scale, as in --scale 0-10."
-                )
-            values[at] = value
-        rated, stars = ~np.isnan(values), 1 + 4 * (values - low) / (high - low)
-        return cells.spread(from_numpy(values, rated)), cells.spread(from_numpy(stars, rated))
+    def read(self, rows: Pieces) -> dict[str, pa.Array]:
+        """The ratings as written, as stars from 1 to 5, and whether each cell is a stray."""
+        files = [
+            _FileRatings(Pieces(list(parts)), self.name, self._parse)
+            for _, parts in groupby(rows.parts, lambda piece: piece.origin)
+        ]
+        self._filled += sum(file.cells.counts[file.filled].sum() for file in files)
+        for file in files:
+            if file.rows.origin not in self.scales:
+                self.scales[file.rows.origin] = self._given or self._scale(file, files)
+        columns = zip(*map(self._convert, files), strict=True)
+        return dict(zip(("rating", "stars", "stray"), map(pa.concat_arrays, columns), strict=True))
 
-    def _parse(self, cells: Distinct) -> dict[int, Rating]:
-        ratings = {}
-        for at, cell in enumerate(cells.values):
-            if rating := parse_rating(cell):
-                ratings[at] = rating
-            elif not is_missing(cell):
-                raise InputError(
-                    f"{cells.place(at)}: {excerpt(cell)} in {excerpt(self.name)} is not a rating. "
-                    "If the text spilled into this column, put it in quotes. Otherwise mend the "
-                    "cell, or name another column with --rating or --label."
-                )
-        return ratings
+    def _scale(self, file: _FileRatings, files: list[_FileRatings]) -> Scale:
+        families = {*self._by_family, *(other.family for other in files)}
+        unproved = 0 < len(file.given) < _PROOF_OF_FIVE or 0 < file.given.max(initial=0) < 5
+        if file.family == (0, False) and (0, True) in families and unproved:
+            raise self._doubt(file, file.given, "Other files go higher. ")
+        if file.family not in self._by_family:
+            values = np.concatenate([other.given for other in files if other.family == file.family])
+            if not (scale := infer_scale(self.name, values, file.family[0])):
+                raise self._doubt(file, values)
+            self._by_family[file.family] = scale
+            where = f" in {file.rows.origin}" if len(families) > 1 else ""
+            _log.info("Scale: %s%s (set it with --scale).", scale, where)
+        return self._by_family[file.family]
 
-    def _infer_scale(self, ratings: dict[int, Rating], counts: list[int], origin: str) -> Scale:
-        values = [value for value, _ in ratings.values()]
-        low, high = min(values, default=1), max(values, default=5)
-        stated = max((top for _, top in ratings.values() if top), default=None)
-        top = stated or (5 if high <= 5 else 10)
-        # A few ratings above 5 are as likely to be typing slips as signs of a longer scale.
-        above = sum(counts[at] for at, (value, _) in ratings.items() if value > 5)
-        few = above < sum(counts[at] for at in ratings) / 10
-        if (not stated and (high > 10 or (high > 5 and few))) or low < (1 if top <= 5 else 0):
+    def _doubt(self, file: _FileRatings, values: np.ndarray, more: str = "") -> InputError:
+        return InputError(
+            f"{file.rows.origin}: the ratings in {excerpt(self.name)} run from {values.min():g} to "
+            f"{values.max():g}, which leaves their scale in doubt. {more}Set it, as in --scale 1-5 "
+            "(where 0 is not rated), 0-5, 1-3 or 1-10, or name another column with --rating."
+        )
+
+    def _convert(self, file: _FileRatings) -> tuple[pa.Array, pa.Array, pa.Array]:
+        scale, cells, values = self.scales[file.rows.origin], file.cells, file.values
+        rated = (values >= scale.low) & (values <= scale.high) & np.isin(file.tops, (0, scale.high))
+        unrated = (values == 0) & (scale.low > 0) & bool(self._given)  # as some exports write it
+        stray = file.filled & ~rated & ~unrated
+        slips = stray & ~np.isnan(values)
+        self._slips += cells.counts[slips].sum()
+        self._strays += cells.counts[stray].sum()
+        if self._slips > slips_allowed(self._filled):
             raise InputError(
-                f"{origin}: the ratings in {excerpt(self.name)} run from {low:g} to "
-                f"{high:g}, which leaves their scale in doubt. Set it, as in --scale 1-5 (where 0 "
-                "is not rated), 0-5 or 1-10, or take the values as classes with --label."
+                f"{self._example(cells, slips)} is not on the scale {scale}. "
+                "Mend it, or set the scale, as in --scale 0-10."
             )
-        return Scale(1 if low >= 1 and top <= 10 else 0, top)
+        if stray.any():
+            refuse_spills(file.rows, self.name, cells, stray, self._parse, least_words=1)
+            if self._strays > max(1, _MOST_STRAYS * self._filled) or self._strays == self._filled:
+                raise InputError(
+                    f"{self._example(cells, stray)} is not a rating, and too many others are not. "
+                    "Name another column with --rating, or give --rating none."
+                )
+            count = cells.counts[stray].sum()
+            _log.warning(
+                "%s is not a rating. Rows left unrated: %d.", self._example(cells, stray), count
+            )
+        columns = from_numpy(values, rated), from_numpy(scale.to_stars(values), rated)
+        return cells.spread(columns[0]), cells.spread(columns[1]), cells.spread(from_numpy(stray))
 
-
-def stars_to_classes(stars: pa.Array, classes: int) -> pa.Array:
-    """Labels for stars from 1 to 5. Halves round away from 3, and two classes leave 3 null."""
-    values = np.from_dlpack(stars.fill_null(from_numpy(np.array([3.0]))[0])) - 3
-    steps = (np.sign(values) * np.floor(np.abs(values) + 0.5 + 1e-9)).astype(np.int64)
-    if classes == 5:
-        labels, codes = from_numpy(np.arange(1, 6)), steps + 2
-    else:
-        labels = string_array(["negative", "neutral" if classes == 3 else None, "positive"])
-        codes = np.sign(steps) + 1
-    return labels.take(from_numpy(codes, to_mask(stars.is_valid())))
+    def _example(self, cells: Distinct, chosen: np.ndarray) -> str:
+        first = int(chosen.argmax())
+        return f"{cells.place(first)}: {excerpt(cells.values[first])} in {excerpt(self.name)}"

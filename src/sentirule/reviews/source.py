@@ -4,9 +4,8 @@ import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +14,17 @@ import pyarrow.compute as pc
 from sentirule.errors import InputError
 from sentirule.io import limits
 from sentirule.io.arrays import from_numpy, is_blank, join_strings, string_scalar, to_mask
+from sentirule.io.folders import Location
 from sentirule.io.ledger import Ledger
-from sentirule.io.names import EXACT, find_column, name_fit
-from sentirule.io.pieces import Piece, Rows
-from sentirule.io.tables import Location, Options, find_files, read_pieces
-from sentirule.reviews.column_roles import ColumnFinder
+from sentirule.io.names import find_column
+from sentirule.io.pieces import Piece, Pieces
+from sentirule.io.tables import Options, open_pieces
+from sentirule.reviews.column_roles import choose_columns
+from sentirule.reviews.headers import Fit, ReviewHeadings, name_fit
 from sentirule.reviews.labels import GroupReader, LabelReader
-from sentirule.reviews.ratings import CLASS_ORDERS, RatingReader, Scale, stars_to_classes
+from sentirule.reviews.ratings import RatingReader
+from sentirule.reviews.sample import Sample
+from sentirule.reviews.scales import CLASS_ORDERS, FIVE_STARS, Scale, stars_to_classes
 from sentirule.terminal import excerpt
 from sentirule.threads import map_threads
 
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 ROLES = ("label", "rating", "date", "group")
+_STANDARD_COLUMNS = ("text", "label", "rating", "stars", "date", "group")
 _log = logging.getLogger("sentirule")
 
 
@@ -43,6 +47,8 @@ class Batch:
     stars: pa.Array | None = None  # float64, from 1 to 5
     date: pa.Array | None = None  # date32
     group: pa.Array | None = None  # strings
+    stray: pa.Array | None = None  # whether the rating's cell held something else
+    filler: pa.Array | None = None  # why a row is no record; iterating leaves such rows out
 
     def __len__(self) -> int:
         return len(self.text)
@@ -52,21 +58,28 @@ class Batch:
         return Batch(**{k: v.filter(mask) for k, v in vars(self).items() if v is not None})
 
 
+class _Reader(Protocol):
+    def read(self, rows: Pieces) -> dict[str, pa.Array]:
+        """Some fields of a `Batch`, for all these rows."""
+
+
 class ReviewSource:
     """The batches of one input, in order. It can be iterated once; open it again for another pass.
 
     Attributes:
         files: The files being read; none for standard input.
         column_names: The input's columns, as written.
-        text_columns: The columns joined into the text.
+        questions: The texts that each row has. Only a survey has more than one.
+        text_columns: Their columns, which are joined into the text.
         columns: The column used for each other role that was found.
         order: The labels from low to high if they come from ratings, or else None.
         ledger: The account of the rows so far.
+        first_pieces, first_batches: The rows that were read on opening, filler and all.
     """
 
     def __init__(
         self,
-        path: Location,
+        path: Location | object,
         *,
         text: str | Sequence[str] | None = None,
         label: str | None = None,
@@ -84,46 +97,60 @@ class ReviewSource:
     ) -> None:
         if classes not in CLASS_ORDERS:
             raise InputError(f"--classes must be 2, 3 or 5, not {classes}.")
-        if date_order not in (None, "dmy", "mdy"):
-            raise InputError(f"--date-order must be dmy or mdy, not {date_order!r}.")
+        if date_order not in (None, "dmy", "mdy", "ymd"):
+            raise InputError(f"--date-order must be dmy, mdy or ymd, not {date_order!r}.")
         given_scale = None if scale is None else Scale.parse(scale)
         texts = [text] if isinstance(text, str) else list(text or ())
-        self.files: list[Path] = find_files(path)
-        self.ledger = Ledger()
-        given = {"label": label, "rating": rating, "date": date, "group": group}
+        roles = zip(ROLES, (label, rating, date, group), strict=True)
+        given = {role: name for role, name in roles if name}
         options = Options(
             encoding,
             None if sheet is None else str(sheet),
+            ReviewHeadings([*texts, *given.values()]),
             headed=bool(texts or need),
             whole=whole,
-            asked=(*texts, *filter(None, given.values())),
             copying=not (want or need),
         )
-        self._pieces = read_pieces(self.files, self.ledger, options)
+        self.ledger = Ledger()
+        self.files, self._pieces = open_pieces(path, self.ledger, options)
         pieces = list(islice(self._pieces, None if whole else 1))
         if not pieces:
-            raise InputError(f"{path}: there are no rows. Check that the export finished.")
+            where = f"{path}: there" if self.files else "There"
+            raise InputError(f"{where} are no rows. Check that the export finished.")
         self.column_names: list[str] = pieces[0].table.column_names
-        sample = Rows([_respelled(piece, pieces[0].names) for piece in pieces])
-        self._sample_origin = sample.origin
-        self._choose_columns(ColumnFinder(sample), texts, given, {*want, *need}, need)
+        self.first_pieces = Pieces([_respelled(piece, pieces[0].names) for piece in pieces])
+        sample, wanted = Sample(self.first_pieces), {*want, *need}
+        self.questions, self.columns = choose_columns(sample, texts, given, wanted, need)
+        self.text_columns = [name for question in self.questions for name in question.columns]
+        self._seen = sample.names.copy()
+        self._inferred = [*(() if texts else ("text", "title")), *(wanted - given.keys())]
+        self._announce(given)
 
         self._classes = classes
         self._readers = {
-            role: _reader(role, name, given_scale, date_order)
+            role: _reader(role, name, sample, given_scale, date_order)
             for role, name in self.columns.items()
         }
-        from_stars = "label" in (*want, *need) and self.columns.keys() & {"label", "rating"} == {
-            "rating"
-        }
+        from_stars = "label" in wanted and self.columns.keys() & {"label", "rating"} == {"rating"}
         self.order = CLASS_ORDERS[classes].copy() if from_stars else None
-        self._first_batches = self._batches(sample)  # so that a refusal comes before any work
+        self.first_batches = self._batches(self.first_pieces)  # so a refusal comes before any work
+
+    @property
+    def scale(self) -> Scale | None:
+        """That of the ratings so far. It is five stars if the files differ."""
+        if not isinstance(reader := self._readers.get("rating"), RatingReader):
+            return None
+        first, *others = set(reader.scales.values())
+        return FIVE_STARS if others else first
 
     def __iter__(self) -> Iterator[Batch]:
-        while self._first_batches:
-            yield self._first_batches.pop(0)
-        for piece in self._pieces:
-            yield from self._batches(Rows([_respelled(piece, self._seen)]))
+        later = (self._batches(Pieces([_respelled(piece, self._seen)])) for piece in self._pieces)
+        for batches in chain([self.first_batches], later):
+            while batches:
+                batch = batches.pop(0)
+                yield (
+                    batch if batch.filler is None else batch.filter(to_mask(batch.filler.is_null()))
+                )
 
     def labelled(self, *, keep_empty: bool = False) -> Iterator[Batch]:
         """Only the rows with a label and, unless `keep_empty`, a text. The ledger gets the rest."""
@@ -143,37 +170,26 @@ class ReviewSource:
                 keep = keep & ~empty
             yield batch if keep.all() else batch.filter(keep)
 
-    def _choose_columns(
-        self,
-        finder: ColumnFinder,
-        texts: list[str],
-        given: dict[str, str | None],
-        want: set[str],
-        need: Collection[str],
-    ) -> None:
-        self.text_columns, self.columns = finder.choose(texts, given, want, need)
-        named = {role for role in self.columns if given[role]}
-        inferred = {role: [name] for role, name in self.columns.items() if role not in named}
-        if not texts and finder.names != ["text"]:
+    def _announce(self, given: Collection[str]) -> None:
+        inferred = {role: [name] for role, name in self.columns.items() if role not in given}
+        if "text" in self._inferred and self._seen != ["text"]:
             inferred = {"text": self.text_columns} | inferred
         for role, names in inferred.items():
             shown = " + ".join(excerpt(name, 120) for name in names)
             _log.info("%s: %s (set it with --%s).", role.capitalize(), shown, role)
-        self._seen = finder.names.copy()
-        self._inferred = [*(() if texts else ("text", "title")), *(want - named)]
 
     def _check_columns(self, piece: Piece) -> None:
         """Refuse a later file, or late keys, that the columns chosen at the start do not fit."""
-        if piece.first_row == 0 and piece.origin != self._sample_origin:
+        if piece.first_row == 0 and piece.origin != self.first_pieces.origin:
             for name in (self.text_columns[-1], *self.columns.values()):
                 if name not in piece.names:
                     raise InputError(
                         f"{piece.origin}: there is no column {excerpt(name)}, as there is in "
-                        f"{self._sample_origin}. Give the files the same columns."
+                        f"{self.first_pieces.origin}. Give the files the same columns."
                     )
         for name in [name for name in piece.names if name not in self._seen]:
             for role in self._inferred:
-                if name_fit(name, role) == EXACT:
+                if name_fit(name, role) == Fit.EXACT:
                     raise InputError(
                         f"{piece.origin}: the column {excerpt(name)} first appears after "
                         f"{self.ledger.read - len(piece.table):,} rows, and may hold the {role}. "
@@ -181,39 +197,35 @@ class ReviewSource:
                     )
             self._seen.append(name)
 
-    def _batches(self, rows: Rows) -> list[Batch]:
-        for piece in rows.pieces:
+    def _batches(self, rows: Pieces) -> list[Batch]:
+        for piece in rows.parts:
             self._check_columns(piece)
-        jobs = [partial(self._read_role, role, rows) for role in ROLES if role in self.columns]
-        joins = [partial(_joined_text, piece, self.text_columns) for piece in rows.pieces]
-        results: list[Any] = map_threads(lambda job: job(), [*jobs, *joins])
-        roles = {role: column for found in results[: len(jobs)] for role, column in found.items()}
-        texts = results[len(jobs) :]
+        jobs = [partial(reader.read, rows) for reader in self._readers.values()]
+        joins = [partial(_joined_text, piece, self.text_columns) for piece in rows.parts]
+        results = map_threads(lambda job: job(), [*jobs, *joins])
+        fields = {name: column for found in results[: len(jobs)] for name, column in found.items()}
+        if self.order:
+            fields["label"] = stars_to_classes(fields["stars"], self._classes)
         batches, start = [], 0
-        for piece, text in zip(rows.pieces, texts, strict=True):
-            parts = {role: column.slice(start, len(text)) for role, column in roles.items()}
-            batches.append(Batch(piece.table, text, **parts))
+        for piece, text in zip(rows.parts, results[len(jobs) :], strict=True):
+            parts = {name: column.slice(start, len(text)) for name, column in fields.items()}
+            batches.append(Batch(piece.table, text, filler=piece.filler, **parts))
             start += len(text)
         return batches
-
-    def _read_role(self, role: str, rows: Rows) -> dict[str, pa.Array]:
-        if role != "rating":
-            return {role: self._readers[role].read(rows)}
-        rating, stars = self._readers[role].read(rows)
-        label = {"label": stars_to_classes(stars, self._classes)} if self.order else {}
-        return {"rating": rating, "stars": stars, **label}
 
 
 open_reviews = ReviewSource
 
 
-def _reader(role: str, name: str, scale: Scale | None, date_order: str | None) -> Any:
+def _reader(
+    role: str, name: str, sample: Sample, scale: Scale | None, date_order: str | None
+) -> _Reader:
     if role == "date":
         from sentirule.reviews.dates import DateReader  # only dates need Polars
 
         return DateReader(name, date_order)
     if role == "rating":
-        return RatingReader(name, scale)
+        return RatingReader(name, scale, sample.cells(name))
     return LabelReader(name) if role == "label" else GroupReader(name)
 
 
@@ -249,15 +261,15 @@ def _joined_text(piece: Piece, names: list[str]) -> pa.Array:
     return text
 
 
-def read_reviews(path: Location, **options: Any) -> "pl.DataFrame":
+def read_reviews(path: Location | object, **options: Any) -> "pl.DataFrame":
     """Read a file of reviews, with one row for each of its data rows.
 
     Args:
         path: A CSV, TSV, workbook, JSON, JSON Lines, Parquet or text file, gzipped or not; a
-            glob; a folder with one subfolder for each class; or "-" for standard input.
-        **options: `text`, `label`, `rating`, `date` and `group` name columns, and the rest are
-            inferred. `classes` (2, 3 or 5), `scale` ("1-10"), `date_order` ("dmy" or "mdy"),
-            `encoding` and `sheet` are as on the command line.
+            glob; a folder of text files or tables; "-" for standard input; or a table in memory.
+        **options: `text`, `label`, `rating`, `date` and `group` name columns, or turn one off with
+            "none"; the rest are inferred. `classes` (2, 3 or 5), `scale` ("1-10"), `date_order`
+            ("dmy", "mdy" or "ymd"), `encoding` and `sheet` are as on the command line.
 
     Returns:
         The column `text` and, where found, `label`, `rating` (as written), `stars` (from 1 to 5),
@@ -278,8 +290,8 @@ def to_frame(batches: Iterable[Batch]) -> "pl.DataFrame":
 
     columns: dict[str, list[pa.Array]] = {}
     for batch in batches:
-        for name, column in vars(batch).items():
-            if name != "table" and column is not None:
+        for name in _STANDARD_COLUMNS:
+            if (column := getattr(batch, name)) is not None:
                 columns.setdefault(name, []).append(column)
     table = pa.Table.from_arrays(list(map(pa.chunked_array, columns.values())), list(columns))
     return cast(pl.DataFrame, pl.from_arrow(table, rechunk=False))

@@ -66,7 +66,7 @@ def apply_overrides(model: RuleModel, path: str | os.PathLike[str]) -> RuleModel
 
 
 def _read(path: str | os.PathLike[str], classes: Classes) -> list[Override]:
-    table = read_table(path)
+    table = read_table(path, ("phrase", "class", "label", "strength"))
     phrases = find_column(table.column_names, "phrase", "word", "rule", "term", "text", "pattern")
     labels = find_column(table.column_names, "class", "label", "sentiment")
     strengths = find_column(table.column_names, "strength", "weight")
