@@ -3,8 +3,9 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from sentirule.errors import InputError
@@ -54,3 +55,29 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         return [function(item) for item in items]
     with ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "busy", True)) as pool:
         return list(pool.map(function, items))
+
+
+def map_ahead(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int = 1
+) -> Iterator[Result]:
+    """Like `map`, but other threads work a few items ahead of the caller.
+
+    `items` is read on the calling thread, where Ctrl-C reaches it even if it blocks on a pipe.
+    """
+    items = iter(items)
+    for item in items:
+        # The first runs here, so that a short input starts no thread, and compiling can be stopped.
+        yield function(item)
+        if thread_count() > 1:
+            break
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(workers := min(workers, thread_count()))
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > workers + 1:  # this bounds the memory
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

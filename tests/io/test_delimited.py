@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentirule import InputError, read_reviews
-from sentirule.io import delimited, limits, quoting, streams
+from sentirule.io import limits, quoting, streams
 from sentirule.io.tables import read_table
 from sentirule.reviews.source import open_reviews
 
@@ -64,14 +64,6 @@ def test_things_around_the_table(save, content):
 def test_line_breaks_inside_quotes_stay(save):
     path = save('review,stars\r\n"one\ntwo",5\r\n"three\r\r\nfour",1\r\n')
     assert texts(path) == ["one\ntwo", "three\r\r\nfour"]
-
-
-def test_line_breaks_stay_wherever_a_step_ends(save, monkeypatch):
-    cells = ["a\r\nb\r\n"] * 20
-    path = save(as_csv([("id", "text"), *enumerate(cells)]))
-    for step in range(16, 32):
-        monkeypatch.setattr(delimited, "_STEP_BYTES", step)
-        assert texts(path) == cells
 
 
 def test_quotes_that_quote_nothing(save):
@@ -188,8 +180,7 @@ def test_any_cells_survive_any_block_size(tmp_path_factory, cells, size):
     path.write_bytes(as_csv([("id", "text"), *enumerate(cells)], ending="\r\n").encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streams, "BLOCK_BYTES", size * 3)
-        patch.setattr(delimited, "_STEP_BYTES", size - 20)
-        assert read_table(path, encoding="utf-8")["text"].to_pylist() == cells
+        assert read_table(path, ["text"], encoding="utf-8")["text"].to_pylist() == cells
 
 
 @given(st.lists(st.sampled_from(["a", ",", '"', '""', '","', "\n", "\r\n", '"\n"']), max_size=14))

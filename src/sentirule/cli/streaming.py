@@ -1,9 +1,7 @@
 """Scoring a file batch by batch, while the batches around it are read and written."""
 
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,42 +10,19 @@ import pyarrow as pa
 from sentirule.errors import InputError
 from sentirule.progress import track
 from sentirule.terminal import excerpt
-from sentirule.threads import thread_count
+from sentirule.threads import map_ahead
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_AHEAD = 2  # batches that wait or are being scored; this bounds the memory
 
 
 def worked_ahead(
     work: Callable[[Item], Result], batches: Iterable[Item], output: Path | None
 ) -> Iterator[tuple[Item, Result]]:
-    """Each batch with its result, in order.
-
-    Only `work` leaves the calling thread. Reading and writing can block for ever on a pipe, so they
-    stay where Ctrl-C reaches them.
-    """
+    """Each batch with its result, in order. Only `work` leaves the calling thread."""
     if output or not sys.stdout.isatty():  # a bar would draw over the rows
         batches = track(batches, "Scoring batches")
-    batches = iter(batches)
-    for batch in batches:
-        # The first runs here, so that a short file starts no thread, and compiling can be stopped.
-        yield batch, work(batch)
-        if thread_count() > 1:
-            break
-    pending: deque[tuple[Item, Future[Result]]] = deque()
-    pool = ThreadPoolExecutor(1)
-    try:
-        for batch in batches:
-            pending.append((batch, pool.submit(work, batch)))
-            if len(pending) > _AHEAD:
-                done, result = pending.popleft()
-                yield done, result.result()
-        for done, result in pending:
-            yield done, result.result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    return map_ahead(lambda batch: (batch, work(batch)), batches)
 
 
 def with_columns(rows: pa.RecordBatch, columns: dict[str, pa.Array], prefix: str) -> pa.RecordBatch:

@@ -11,6 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+CACHED_BYTES = 1 << 18  # compared at once; a larger mask would cost fresh pages each time
+
 
 def string_array(values: Sequence[str | None]) -> pa.Array:
     """Strings as an Arrow array. Half of a surrogate pair becomes a question mark."""

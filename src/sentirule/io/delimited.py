@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,23 +14,22 @@ from sentirule.errors import InputError
 from sentirule.io import header, limits
 from sentirule.io.arrays import from_numpy, is_blank
 from sentirule.io.layout import Layout, merged_rows, read_rows
-from sentirule.io.quoting import end_of_rows
+from sentirule.io.quoting import count_byte, end_of_rows
 from sentirule.io.streams import check_row_length
 from sentirule.terminal import excerpt
-from sentirule.threads import thread_count
+from sentirule.threads import map_ahead
 
-_STEP_BYTES = 1 << 17
+_PARSERS = 4  # threads; more would wait for the one that reads and cuts
 _TAIL_BYTES = 200
 _LAST_EMPTY_LINES = re.compile(rb"(?:\A|\n|\r(?!\n))([\r\n ]+)\Z")
 _QUOTING_REMEDY = 'Put the whole text in "double quotes", or export the file again.'
 
 
 def read_delimited(
-    blocks: Iterator[bytes], layout: Layout, whole: bool, *, blank_lines: bool
+    blocks: Iterator[bytes], layout: Layout, *, blank_lines: bool
 ) -> Iterator[pa.RecordBatch]:
     """Every cell as the string that was written. A damaged row is refused by its line.
 
-    With `whole`, all blocks are parsed at once on several threads, and memory is not constant.
     With `blank_lines`, an empty line inside the table is a row, as it is in a spreadsheet.
     """
     if not header.filled(layout.names):
@@ -54,23 +52,14 @@ def read_delimited(
     def parse(cut: _Cut) -> pa.RecordBatch:
         if not cut.well_quoted:
             raise _stray_quote(cut)
-        # Steps that fit the processor's cache are faster. But a row must fit in one, and Arrow
-        # drops the LF of a quoted CRLF that lies across two.
-        has_returns = b"\r" in cast(bytes, cut.rows.obj)
-        for step in [_STEP_BYTES, len(cut.rows) + 1][has_returns:]:
-            with suppress(pa.ArrowInvalid):
-                batch = _parse(cut.rows, len(names), layout, step, blank_lines)
-                _check_tabs(cut, layout, batch)
-                if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):
-                    return batch.rename_columns(names)
+        with suppress(pa.ArrowInvalid):
+            batch = _parse(cut.rows, len(names), layout, blank_lines)
+            _check_tabs(cut, layout, batch)
+            if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):
+                return batch.rename_columns(names)
         raise _first_bad_row(cut, layout, len(names), named if padded else len(names))
 
-    if whole and thread_count() > 1:
-        # Unlike map_threads, this parses each block while the next is being read and cut.
-        with ThreadPoolExecutor(thread_count()) as pool:
-            batches = iter(list(pool.map(parse, cuts)))
-    else:
-        batches = map(parse, cuts)
+    batches = map_ahead(parse, cuts, _PARSERS)
     yield next(batches, _no_rows(names))
     yield from batches
 
@@ -95,8 +84,7 @@ def _cut(blocks: Iterator[bytes], layout: Layout, line: int) -> Iterator[_Cut]:
         if end:
             rows, rest = memoryview(rest)[:end], rest[end:]
             yield _Cut(rows, line)
-            codes = np.frombuffer(rows, np.uint8)
-            line += int(np.count_nonzero(codes == codes[-1]))
+            line += count_byte(rows, rows[-1])
         if rest and (block is None or len(rest) > limits.MAX_TEXT_BYTES):
             if b"\n" not in rest:
                 check_row_length(len(rest))
@@ -116,15 +104,13 @@ def _stray_quote(cut: _Cut) -> InputError:
 def _check_tabs(cut: _Cut, layout: Layout, batch: pa.RecordBatch) -> None:
     """Refuse rows that stray quotes have merged, too far down to have settled the layout."""
     if layout.delimiter == "\t" and layout.quoting != "none":
-        tabs = np.count_nonzero(np.frombuffer(cut.rows, np.uint8) == ord("\t"))
+        tabs = count_byte(cut.rows, ord("\t"))
         in_cells = tabs > len(batch) * (batch.num_columns - 1)
         if in_cells and (line := layout.merged_line(str(cut.rows, "utf-8"))) is not None:
             raise merged_rows(cut.first_line + line)
 
 
-def _parse(
-    block: memoryview, width: int, layout: Layout, step: int, blank_lines: bool
-) -> pa.RecordBatch:
+def _parse(block: memoryview, width: int, layout: Layout, blank_lines: bool) -> pa.RecordBatch:
     spaces: list[int] = []  # the rows that are only white space
 
     def handle_short_row(row: pyarrow.csv.InvalidRow) -> str:
@@ -136,7 +122,7 @@ def _parse(
     keys = [str(position) for position in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(block)),
-        pyarrow.csv.ReadOptions(column_names=keys, block_size=step, use_threads=False),
+        pyarrow.csv.ReadOptions(column_names=keys, block_size=len(block) + 1, use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=layout.delimiter,
             newlines_in_values=True,

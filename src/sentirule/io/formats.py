@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 
 from sentirule.errors import InputError
 from sentirule.io.arrays import (
+    CACHED_BYTES,
     as_strings,
+    from_numpy,
     is_json,
     join_strings,
     string_array,
@@ -22,6 +24,7 @@ from sentirule.io.arrays import (
 )
 from sentirule.io.names import unique_names
 from sentirule.terminal import excerpt
+from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
@@ -29,6 +32,8 @@ if TYPE_CHECKING:
 Append = Callable[[pa.RecordBatch], None]
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _FORMULA = r"^([\s\pZ]*[-=+@＝＋－＠]|[\t\r])"
+# By its first byte: any sign, and those that begin the wider spaces and signs in UTF-8.
+_MAY_START_FORMULA = np.isin(np.arange(256), [*b"-=+@ \t\r\n\f\v\xc2\xe1\xe2\xe3\xef"])
 _NUMBER_OR_SIGN = r"^ *(?:[-+][$€£]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)? ?[%€]?|[-+]+) *$"
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
@@ -43,13 +48,25 @@ def open_format(suffix: str, stream: BinaryIO) -> AbstractContextManager[Append]
     return _delimited(stream, "\t" if suffix == ".tsv" else ",")
 
 
-def _concatenated(lines: pa.Array) -> memoryview:
-    """All the strings of an array end to end, without a copy."""
-    if not len(lines):
-        return memoryview(b"")
-    _, offsets, data = lines.buffers()
-    ends = np.frombuffer(offsets, np.int32)[lines.offset :]
-    return memoryview(data)[ends[0] : ends[len(lines)]]
+def _bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """All the strings of an array end to end, without a copy, and where each starts and ends."""
+    if not len(cells):
+        return np.zeros(0, np.uint8), np.zeros(1, np.int32)
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def _holding(cells: pa.Array, marks: bytes) -> np.ndarray:
+    """Which cells hold any of these bytes. It is several times faster than a pattern."""
+    data, bounds = _bytes(cells)
+    found = np.zeros(len(data) + 1, bool)
+    for at in range(0, len(data), CACHED_BYTES):
+        for mark in marks:
+            found[:-1][at : at + CACHED_BYTES] |= data[at : at + CACHED_BYTES] == mark
+    if not found.any():
+        return np.zeros(len(cells), bool)
+    return np.logical_or.reduceat(found, bounds[:-1]) & (np.diff(bounds) > 0)
 
 
 def _is_number(column: pa.Array) -> bool:
@@ -58,37 +75,44 @@ def _is_number(column: pa.Array) -> bool:
 
 def _without_formulas(cells: pa.Array) -> pa.Array:
     """Put an apostrophe before each cell that a spreadsheet would run."""
-    risky = pc.match_substring_regex(cells, _FORMULA)
+    data, bounds = _bytes(cells)
+    if (
+        not len(data)
+        or not (maybe := _MAY_START_FORMULA[data.take(bounds[:-1], mode="clip")]).any()
+    ):
+        return cells
+    some = cells.filter(from_numpy(maybe))
+    risky = pc.and_not(*(pc.match_substring_regex(some, p) for p in (_FORMULA, _NUMBER_OR_SIGN)))
     if not to_mask(risky).any():
         return cells
-    risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER_OR_SIGN))
-    return pc.if_else(risky, join_strings([string_scalar("'"), cells], ""), cells)
+    safe = pc.if_else(risky, join_strings([string_scalar("'"), some], ""), some)
+    return pc.replace_with_mask(cells, from_numpy(maybe), safe)
 
 
 @contextmanager
 def _delimited(stream: BinaryIO, delimiter: str) -> Iterator[Append]:
     """Arrow's own writer quotes every string, which `cut` and `awk` would then see."""
-    quote, newline = string_scalar('"'), string_scalar("\n")
-    started = False
+    quotes, separator, started = string_array(["", '"']), string_scalar(delimiter), False
 
-    def quoted(cells: pa.Array) -> pa.Array:
-        cells = _without_formulas(cells)
-        special = pc.match_substring_regex(cells, f'["\r\n{delimiter}]')
-        if not to_mask(special).any():
-            return cells
-        wrapped = join_strings([quote, pc.replace_substring(cells, '"', '""'), quote], "")
-        return pc.if_else(special, wrapped, cells)
+    def parts(column: pa.Array) -> list[pa.Array]:
+        if _is_number(column) or pa.types.is_boolean(column.type):
+            return [as_strings(column)]
+        cells = _without_formulas(as_strings(column))
+        if not (special := _holding(cells, f'"\r\n{delimiter}'.encode())).any():
+            return [cells]
+        quote = quotes.take(from_numpy(special.view(np.uint8)))
+        return [quote, pc.replace_substring(cells, '"', '""'), quote]
 
     def write(columns: list[pa.Array]) -> None:
-        columns[-1] = join_strings([columns[-1], newline], "")
-        stream.write(_concatenated(join_strings(columns, delimiter)))
+        line = [part for cells in map_threads(parts, columns) for part in (*cells, separator)]
+        stream.write(_bytes(join_strings([*line[:-1], string_scalar("\n")], ""))[0].data)
 
     def append(batch: pa.RecordBatch) -> None:
         nonlocal started
         if not started:
-            write([quoted(string_array([name])) for name in batch.column_names])
+            write([string_array([name]) for name in batch.column_names])
             started = True
-        write([as_strings(c) if _is_number(c) else quoted(as_strings(c)) for c in batch.columns])
+        write(batch.columns)
 
     yield append
 
@@ -117,7 +141,7 @@ def _json(stream: BinaryIO, *, lines: bool) -> Iterator[Append]:
         for name, column in zip(unique_names(batch.column_names), batch.columns, strict=True):
             key = f"{', ' if parts else opening}{json.dumps(name, ensure_ascii=False)}: "
             parts += [string_scalar(key), _json_values(column)]
-        rows = _concatenated(join_strings([*parts, string_scalar("}\n" if lines else "}")], ""))
+        rows = _bytes(join_strings([*parts, string_scalar("}\n" if lines else "}")], ""))[0].data
         stream.write(rows if lines or started else rows[1:])  # no comma before the first row
         started = started or len(batch) > 0
 

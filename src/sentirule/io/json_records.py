@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from json.encoder import encode_basestring
-from typing import TypeGuard
+from typing import TypeGuard, cast
 
 import pyarrow as pa
 
@@ -100,7 +100,7 @@ def _check_width(columns: int, rows: int) -> None:
 
 def _column(values: list[object]) -> pa.Array:
     if set(map(type, values)) <= {str, type(None)}:
-        return string_array(values)
+        return string_array(cast("list[str | None]", values))
     cells = string_array([None if value is None else _encode(value, 1) for value in values])
     return pa.ExtensionArray.from_storage(pa.json_(), cells)
 

@@ -5,8 +5,21 @@ closes at a delimiter or a line end. A quote in an unquoted cell, as in `5" scre
 """
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
+
+from sentirule.io.arrays import CACHED_BYTES
+
+
+def _masks(codes: np.ndarray, byte: int) -> Iterator[tuple[int, np.ndarray]]:
+    return (
+        (at, codes[at : at + CACHED_BYTES] == byte) for at in range(0, len(codes) + 1, CACHED_BYTES)
+    )
+
+
+def count_byte(data: memoryview, byte: int) -> int:
+    return sum(np.count_nonzero(mask) for _, mask in _masks(np.frombuffer(data, np.uint8), byte))
 
 
 def end_of_rows(data: bytes, delimiter: str, quoting: str) -> int:
@@ -31,11 +44,14 @@ def _end_by_pairing(data: bytes, delimiter: str) -> int:
     """Several times faster, where quotes open and close in turn. Gives 0 where they do not."""
     end = data.rfind(b"\n")
     codes = np.frombuffer(data, np.uint8, end + 1)
-    quotes = np.flatnonzero(codes == ord('"'))
+    quotes = np.concatenate([mask.nonzero()[0] + at for at, mask in _masks(codes, ord('"'))])
     is_edge = np.zeros(256, bool)
     is_edge[list(f'{delimiter}\r\n"'.encode())] = True
     # Before the first byte comes index -1, which is a newline.
-    if not (is_edge[codes[quotes[::2] - 1]].all() and is_edge[codes[quotes[1::2] + 1]].all()):
+    if not (
+        is_edge.take(codes.take(quotes[::2] - 1)).all()
+        and is_edge.take(codes.take(quotes[1::2] + 1)).all()
+    ):
         return 0
     while (before := np.searchsorted(quotes, end)) % 2:
         end = data.rfind(b"\n", 0, quotes[before - 1])

@@ -48,7 +48,6 @@ class Options:
     sheet: str | None = None
     headings: Headings = field(default_factory=Headings)
     headed: bool = True  # the caller expects named columns, rather than a text on each line
-    whole: bool = False  # the caller keeps every row, so reading may run ahead of it
     copying: bool = False  # the caller writes each row out again, so even a blank one is a record
 
 
@@ -137,7 +136,7 @@ def _read_file(path: Path | None, options: Options) -> _Batches:
         batches = read_workbook(data, options.sheet, options.headings)
         yield from (_with_filler(batch, options, blanks=True) for batch in batches)
         return
-    more = len(start) == streams.BLOCK_BYTES
+    more = len(start) >= streams.BLOCK_BYTES
     start, blocks = streams.peek(streams.decode(blocks, options.encoding))
     if not start or start.isspace():
         raise InputError("It is empty. Check that the export finished.")
@@ -152,7 +151,7 @@ def _read_file(path: Path | None, options: Options) -> _Batches:
         raise InputError("This is XML or HTML, not a table. Save it as CSV, JSON or a workbook.")
     layout = find_layout(start, more, options.headings)
     if suffix in (".csv", ".tsv") or _is_table(layout, suffix, options.headed):
-        batches = read_delimited(blocks, layout, options.whole, blank_lines=not options.copying)
+        batches = read_delimited(blocks, layout, blank_lines=not options.copying)
         yield from (_with_filler(batch, options) for batch in batches)
         return
     for lines in streams.read_lines(blocks):
@@ -163,10 +162,10 @@ def _read_file(path: Path | None, options: Options) -> _Batches:
 def _is_table(layout: Layout, suffix: str, headed: bool) -> bool:
     """Whether text with no telling extension has columns, rather than a text on each line."""
     if len(layout.names) < 2:
-        return layout.named and layout.start == 0 and suffix != ".txt"
+        return layout.named > 0 and layout.start == 0 and suffix != ".txt"
     # Prose has a space after its commas, and not the same number of them on each line.
     even = layout.regular and bool(layout.body) and not any(n[:1] == " " for n in layout.names)
-    return headed or (layout.start == 0 and (even or layout.named)) or (even and layout.named)
+    return headed or sum((layout.start == 0, even, layout.named > 0)) >= 2
 
 
 def _with_filler(
@@ -192,7 +191,11 @@ def _with_filler(
         summing[row] = bool(_TOTALS.fullmatch(line))
     if not marks.any():
         return batch, flat, None
-    return batch, flat, string_array(_FILLER).take(from_numpy(marks.argmax(0), marks.any(0)))
+    return (
+        batch,
+        flat,
+        string_array(_FILLER).take(from_numpy(marks.argmax(0), np.asarray(marks.any(0)))),
+    )
 
 
 def _flattened(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -216,6 +219,7 @@ def _read_folder(folder: Path, encoding: str | None) -> Iterator[pa.RecordBatch]
         size += len(texts[-1])
         if size > streams.BLOCK_BYTES or end == len(files):
             paths = [path.as_posix() for path in files[first:end]]
-            columns = {"file": paths, "text": texts, "label": labels[first:end]}
-            yield pa.RecordBatch.from_pydict({k: string_array(v) for k, v in columns.items() if v})
+            columns: dict[str, Sequence[str | None]] = {"file": paths, "text": texts}
+            columns |= {"label": labels[first:end]} if labels else {}
+            yield pa.RecordBatch.from_pydict({k: string_array(v) for k, v in columns.items()})
             texts, first, size = [], end, 0

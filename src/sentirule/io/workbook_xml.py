@@ -11,7 +11,7 @@ import numpy as np
 from sentirule.errors import InputError
 from sentirule.io import limits
 
-_BLOCK_BYTES = 1 << 22
+_FIRST_BYTES, _BLOCK_BYTES = 100, 1 << 22
 # A tag that closes itself is an empty cell with a format, which takes no memory.
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})(\d{1,10})["'](?!(?: \w+="\w*"){0,3} ?/>)""")
 # A row or a cell may leave out its place, and then comes after the one before it.
@@ -54,8 +54,9 @@ def _blocks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
     """The whole tags of a member that is XML, once their depth is known to be within the limit."""
     rest, depth = b"", 0
     with archive.open(name) as stream:
-        if not re.match(rb"(\xef\xbb\xbf)?\s*<", stream.peek(_BLOCK_BYTES)):
+        if not re.match(rb"(\xef\xbb\xbf)?\s*(<|\Z)", stream.read(_FIRST_BYTES)):
             return
+        stream.seek(0)
         while block := stream.read(_BLOCK_BYTES):
             block = rest + block
             end = block.rfind(b">") + 1 or len(block)

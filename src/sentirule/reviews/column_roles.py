@@ -6,6 +6,7 @@ Names come first and values second, and a tie is refused.
 import logging
 import re
 from collections.abc import Collection
+from itertools import islice
 
 import pyarrow.compute as pc
 
@@ -181,7 +182,7 @@ def _group(sample: Sample) -> str | None:
             coded = mentions(name, "id") or sample.share(name, _is_code) > _HALF
             candidates.append((kind, coded, not mentions(name, "parent"), position, name))
     names = (name for kind, *_, name in sorted(candidates) if _holds_groups(sample, name, kind))
-    return sample.take_best("group", [name] if (name := next(names, None)) else [])
+    return sample.take_best("group", list(islice(names, 1)))
 
 
 def _is_code(cell: str) -> bool:

@@ -18,7 +18,7 @@ from sentirule.io.pieces import Pieces
 from sentirule.terminal import excerpt
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_LONGEST_VALUE = 200
+_LONGEST_VALUE, _LONGEST_MARK = 200, 9
 
 
 def _key(tidy: str) -> str:
@@ -38,9 +38,8 @@ class _Spellings(dict[str, str | None]):
 
     def __missing__(self, cell: str) -> str | None:
         tidy = " ".join(cell.split())
-        spelling = self[cell] = (
-            None if is_missing(tidy) else self._first.setdefault(_key(tidy), tidy)
-        )
+        missing = len(tidy) <= _LONGEST_MARK and is_missing(tidy)
+        spelling = self[cell] = None if missing else self._first.setdefault(_key(tidy), tidy)
         return spelling
 
 
@@ -114,7 +113,7 @@ def refuse_spills(
     least_words: int = 3,
 ) -> None:
     """Refuse an `odd` value that is the rest of a sentence, or has pushed the true one aside."""
-    continues = re.compile(r" \S+" * least_words).match
+    continues: Callable[[str], object] = re.compile(r" \S+" * least_words).match
     suspects = odd[cells.codes]
     for other in rows.names[rows.names.index(name) :]:
         column = cells if other == name else Distinct(rows, other)

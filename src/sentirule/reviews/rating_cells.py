@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sentirule.io.cells import is_missing
@@ -38,6 +38,7 @@ def rating_parser(name: str, cells: Sequence[str]) -> Parser:
     return max(parsers, key=lambda parse: sum(parse(cell) is not None for cell in short))
 
 
+@lru_cache(4096)
 def parse_rating(cell: str) -> Rating | None:
     if len(cell) > _LONGEST_RATING:
         return None
@@ -68,7 +69,9 @@ def _parse_line(line: str) -> Rating | None:
         return Rating(len(marks) - empty - marks.count("⯪") / 2, len(marks) if empty else None)
     count, _, unit = line.partition(" ")
     counted = numbered("numbers", 5).get(count)
-    return Rating(counted, 5) if counted and unit in ("", *words("cells", "points")) else None
+    return (
+        Rating(counted, 5) if counted and (not unit or unit in words("cells", "points")) else None
+    )
 
 
 def _parse_yes_or_no(cell: str) -> Rating | None:

@@ -18,7 +18,7 @@ CLASS_ORDERS: dict[int, list[str] | list[int]] = {
 # Detractors (0 to 6) are negative, passives neutral, and promoters (9 and 10) positive.
 _NPS_STARS = {0: 1, 6: 2, 7: 3, 8: 3, 9: 4, 10: 5}
 _ENOUGH = 12  # ratings, among which the top of their scale would be expected
-_ONE_SLIP_IN = 50
+_ONE_SLIP_IN, _FEW = 50, 0.1
 
 
 @dataclass(frozen=True)
@@ -90,17 +90,19 @@ def _likely_top(name: str, values: np.ndarray) -> int | None:
         return None
     if high <= 5:
         # Nothing above 3 may be a short scale, or a file of nothing but complaints.
-        short = set(values) == set(range(1, int(high) + 1)) and (
-            high == 3 or (many and 1 < high < 5)
-        )
+        short = (high == 3 or (many and 1 < high < 5)) and _fills(values, high)
         return None if short and not mentions(name, "stars") else 5
     if mentions(name, "recommend") and (high > 7 or values.min() == 0 or not many):
         return 10
-    if many and set(values) <= set(range(1, 8)) and high == 7 and (values > 5).mean() > 0.1:
+    if many and high == 7 and np.isin(values, range(1, 8)).all() and (values > 5).mean() > _FEW:
         return 7
     # A few ratings above 5 are as likely to be slips as signs of a longer scale.
-    unreached = high < 9 or (many and set(values) == set(range(1, 10)))
-    return None if unreached or (values > 5).mean() < 0.1 else 10
+    unreached = high < 9 or (many and high == 9 and _fills(values, high))
+    return None if unreached or (values > 5).mean() < _FEW else 10
+
+
+def _fills(values: np.ndarray, high: float) -> bool:
+    return np.array_equal(np.unique(values), np.arange(1, high + 1))
 
 
 def stars_to_classes(stars: pa.Array, classes: int) -> pa.Array:

@@ -108,7 +108,6 @@ class ReviewSource:
             None if sheet is None else str(sheet),
             ReviewHeadings([*texts, *given.values()]),
             headed=bool(texts or need),
-            whole=whole,
             copying=not (want or need),
         )
         self.ledger = Ledger()

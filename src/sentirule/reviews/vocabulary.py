@@ -17,7 +17,7 @@ def plain(text: str) -> str:
 
 @cache
 def _lists() -> dict[tuple[str, str], list[str]]:
-    lists = defaultdict(list)
+    lists: dict[tuple[str, str], list[str]] = defaultdict(list)
     for code in languages_with(_FILE):
         for section, entries in read_toml(code, _FILE).items():
             for name, written in entries.items():
