@@ -1,12 +1,14 @@
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 import polars as pl
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 
+from sentirule.insights.changes import History
 from sentirule.insights.costs import estimate_effects
-from sentirule.insights.trends import find_trends, to_periods
+from sentirule.insights.mix import split_change
+from sentirule.insights.trends import find_trends
 
 
 def effects(mentioned, stars, groups, lengths):
@@ -44,37 +46,77 @@ def test_a_topic_that_is_a_whole_group_has_no_estimate():
     assert np.isnan(found.sizes).tolist() == [True, False]
 
 
-def flagged(chance, rates, months, groups=0, lengths=50):
-    """The flags of 40 topics, of which the first has these rates and the others 5%."""
-    mentioned = chance.random((len(months), 40)) < 0.05
-    mentioned[:, 0] = chance.random(len(months)) < rates
-    periods = pl.Series([date(2025, month, 1) for month in range(1, 13)]).gather(months)
-    reviews = pl.DataFrame({"period": periods}).with_columns(group_number=groups, words=lengths)
-    names = [f"{number:02}" for number in range(40)]
-    trends = find_trends(sparse.csr_array(mentioned), names, np.ones(40), reviews)
-    return trends.sort("topic")["flagged"].to_numpy()
+def changes(chance, days, first_rate=0.05, n_topics=20):
+    """The changes among some topics, of which the first has this rate and the rest steady ones."""
+    mentioned = chance.random((len(days), n_topics)) < np.geomspace(0.2, 0.005, n_topics)
+    mentioned[:, 0] = chance.random(len(days)) < first_rate
+    stars = chance.choice([1.0, 2, 3, 4, 5], len(days), p=[0.06, 0.02, 0.02, 0.1, 0.8])
+    reviews = pl.DataFrame({"stars": stars, "day": days}).with_columns(
+        date=date(2025, 1, 1) + pl.duration(days="day"),
+        polarity=pl.when(pl.col("stars") < 3).then(pl.lit("negative")).otherwise(pl.lit("other")),
+        **{"read": True, "group_number": 0, "words": 20, "group": None, "nps": None},
+    )
+    topics = pl.DataFrame({"topic": list(map(str, range(n_topics)))})
+    return find_trends(
+        reviews.with_columns(period=pl.col("date").dt.truncate("1mo")),
+        topics.with_columns(kind=pl.lit("problem"), parent=None),
+        sparse.csc_array(mentioned.astype(float)),
+    ).changes
 
 
 def test_a_rise_in_the_last_period_is_found():
-    chance, months = np.random.default_rng(0), np.arange(6000) % 6
-    rates = np.where(months == 5, 0.1, 0.05)
-    assert np.mean([flagged(chance, rates, months)[0] for _ in range(20)]) >= 0.8
+    chance, days = np.random.default_rng(0), np.arange(6000) % 181
+    found = [changes(chance, days, np.where(days >= 151, 0.1, 0.05)) for _ in range(15)]
+    rises = [len(f.filter(topic="0", shape="rise", since=date(2025, 6, 1))) for f in found]
+    assert np.mean(rises) >= 0.8
 
 
-def test_a_new_product_longer_reviews_and_chance_are_not_trends():
-    chance, months = np.random.default_rng(0), np.arange(2400) % 12
-    alarms = []
-    for _ in range(60):
-        groups = ((months >= 6) & (chance.random(2400) < 0.5)).astype(int)
-        lengths = np.where(chance.random(2400) < months / 12, 300, 20)
-        rates = 0.02 + 0.2 * groups + lengths / 3000
-        alarms.append(flagged(chance, rates, months, groups, lengths).any())
-    assert np.mean(alarms) <= 0.15
+@pytest.mark.parametrize("n_days", [59, 365])
+def test_random_dates_flag_something_in_at_most_one_run_in_twenty(n_days):
+    chance = np.random.default_rng(0)
+    alarms = [len(changes(chance, chance.integers(0, n_days, 1000), n_topics=8)) for _ in range(80)]
+    assert np.count_nonzero(alarms) <= 4
 
 
-def test_import_days_and_placeholders_get_no_period():
-    days = [date(2025, 1, 1) + timedelta(day) for day in range(300)]
-    dates = pl.Series([*days, *[date(2026, 1, 5)] * 200, date(1970, 1, 1), None])
-    periods, unit, notes = to_periods(dates)
-    assert (unit, periods.n_unique(), periods.null_count()) == ("month", 11, 202)
-    assert notes == {"undated": 1, "bunched_date": "2026-01-05", "bunched": 200, "stray_dates": 1}
+def test_an_old_spike_does_not_hide_a_present_rise():
+    chance, days = np.random.default_rng(0), np.arange(4000) % 365
+    rates = np.select([(days >= 59) & (days < 90), days >= 304], [0.6, 0.15], 0.03)
+    found = changes(chance, days, rates).filter(topic="0")
+    assert found.select("shape", "since", "until").rows() == [
+        ("spike", date(2025, 3, 1), date(2025, 3, 31)),
+        ("rise", date(2025, 11, 1), None),
+    ]
+    assert found["before"].to_list() == pytest.approx([0.03, 0.03], abs=0.01)
+
+
+def test_a_change_too_small_to_see_is_not_named():
+    chance, days = np.random.default_rng(0), np.arange(100_000) % 365
+    assert changes(chance, days, np.where(days > 180, 0.115, 0.1), n_topics=2).is_empty()
+
+
+def test_a_window_is_never_much_surer_than_fisher_s_exact_test():
+    chance = np.random.default_rng(0)
+    for _ in range(200):
+        sizes = chance.integers(5, 400, 2)
+        hits = chance.binomial(sizes, np.sort(chance.beta(0.5, 3, 2)))
+        history = History(*[np.arange(2)] * 2, np.c_[sizes - hits, hits], np.arange(2.0), 1)
+        z = history.contrast(np.array([1]), np.array([2]))[0]
+        exact = stats.hypergeom.sf(hits[1] - 1, sizes.sum(), hits.sum(), sizes[1])
+        assert z < 2 or abs(stats.norm.isf(exact) - z) < 0.2 + z / 20
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ({0: (100, 4), 1: (100, 2)}, (-1, 0, 1, "old")),
+        ({0: (100, 3), 1: (100, 3)}, (-1, 0, None, None)),
+        ({0: (50, 4), 1: (50, 4), 2: (100, 2)}, (0, -1, 2, "new")),
+        ({0: (50, 3), 1: (50, 3), 2: (100, 1)}, (-0.5, -1.5, 2, "new")),
+    ],
+)
+def test_a_change_is_split_between_groups_and_their_mix(later, expected):
+    parts = [(0, 100, 4), (1, 100, 4), *((group, *rest) for group, rest in later.items())]
+    groups, sizes, values = np.array(parts).T
+    before = np.arange(sizes.sum()) < 200
+    split = split_change(values.repeat(sizes), groups.repeat(sizes), before, ~before)
+    assert (split.within, split.mix, split.group, split.role) == pytest.approx(expected)

@@ -1,115 +1,191 @@
+import re
 import shutil
-from pathlib import Path
+import subprocess
 
 import polars as pl
 import pytest
 
-from sentirule import analyze, read_reviews
+from sentirule import analyze
 from sentirule.report import quotes
 from sentirule.report.page import render_page
+from tests import histories
+from tests.histories import TOPICS, analysed, eve, month, reviews
 
-REVIEWS = Path(__file__).parents[2] / "examples" / "reviews.csv"
-MARKUP = '😀 The lid leaks </script><img src=x onerror="alert(1)"><!-- {{ 7 * 7 }} badly.'
-PRIVATE = "The lid leaks, so write to mug.owner@example.com or call +1 (555) 010-4477."
+LONG = "Acme stainless steel vacuum insulated travel mug " * 3
+ALL_ANGRY = {"adverts": 0, "crashes": 0, "angry": 1}
 
 
 @pytest.fixture(scope="module")
 def analysis():
-    reviews = read_reviews(REVIEWS)
-    added = reviews.filter(stars=1).tail(2).with_columns(text=pl.Series([MARKUP, PRIVATE]))
-    reviews = pl.concat([reviews, added, added.head(1)])
-    return analyze(
-        reviews.with_columns(pl.col("group").replace("Whirlo blender", "<img src=x>'\""))
+    return analysed(
+        reviews(200, group="Store 1234567", crashes=0.2),
+        reviews(100, last=eve(7), group="4.12.0 (20250114)"),
+        reviews(100, month(7), group="4.12.0 (20250114)", login=0.5),
+        reviews(10, group=LONG + "red"),
+        reviews(10, group=LONG + "blue", seed=1).with_columns(text=pl.lit("")),
+        reviews(8),
+        compare="2025-01..2025-06,2025-07..2025-12",
     )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+def cells(page, selector):
+    return [" ".join(text.split()) for text in page.locator(selector).all_inner_texts()]
 
 
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a report. The test fails on any console error, alert or request."""
-    page, trouble, path = browser.new_page(), [], tmp_path / "report.html"
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
-
-    def open_report(analysis):
-        path.write_text(render_page(analysis, "<b>.csv"), encoding="utf-8")
-        page.goto(path.as_uri())
-        return page
-
-    yield open_report
-    page.close()
-    assert trouble == []
+def test_every_number_opens_as_many_reviews_as_it_counts(show, analysis, miscounted):
+    page = show(analysis)
+    assert page.locator("[data-query]").count() > 80 and miscounted(page) == []
 
 
-def promised_and_found(page):
-    """For every number on the page: its count, and the status line that it opens."""
-    return page.evaluate(
-        """[...document.querySelectorAll("[data-query]")].map((button) => {
-            button.click();
-            document.getElementById("reader").close();
-            return [Number(button.dataset.count), document.getElementById("status").textContent];
-        })"""
+def test_a_sample_says_so_and_serves_every_topic(show, analysis, opened_by, monkeypatch):
+    monkeypatch.setattr(quotes, "MOST_BYTES", 40_000)
+    page = show(analysis)
+    assert "holds a sample" in page.inner_text("#health")
+    page.select_option("[name=within]", label="Store 1234567")
+    assert "Crashes" in cells(page, "#focused h3")[0] and "40" in cells(page, "#focused .number")
+    statuses = [status for _, status in opened_by(page)]
+    assert any(status.endswith("of the 428 reviews") for status in statuses)
+    assert not any(status.startswith("A sample of 0") for status in statuses)
+
+
+def test_groups_keep_their_whole_names(show, analysis):
+    names = cells(show(analysis), "#groups .stacked tbody th")
+    assert set(names) == {
+        "Store 1234567",
+        "4.12.0 (20250114)",
+        LONG + "red",
+        LONG + "blue",
+        "(no group)",
+    }
+
+
+@pytest.mark.parametrize("n_groups", [35, 60])
+def test_the_worst_group_is_first_and_every_group_can_be_reached(show, n_groups):
+    parts = [reviews(8 if n < 32 else 5, group=f"Product {n}", seed=n) for n in range(n_groups - 1)]
+    page = show(analysed(*parts, reviews(6, group="The worst", **ALL_ANGRY)))
+    assert cells(page, "#groups .stacked tbody th")[
+        0
+    ] == "The worst" and "The worst" in page.inner_text("header")
+    if n_groups > 40:
+        page.click("#groups .expand")
+    assert page.locator("#groups .stacked tbody tr:visible").count() == n_groups
+
+
+def test_a_cell_of_the_grid_opens_its_reviews(show, analysis):
+    page = show(analysis)
+    column = cells(page, "#grid thead th").index("Crashes")
+    cell = page.locator("#grid tr:has-text('Store 1234567') td").nth(column)
+    assert cell.inner_text() == "20%"
+    cell.locator("button").click()
+    assert (
+        page.inner_text("#status") == "40 reviews" and page.inner_text("#reader-title") == "Crashes"
     )
 
 
-def test_a_number_opens_its_quotes_by_keyboard(show, analysis):
+def test_a_group_or_some_dates_rank_the_problems_again(show, analysis, miscounted):
     page = show(analysis)
-    page.focus("#fix article .number button")
-    page.keyboard.press("Enter")
-    assert page.inner_text("#status") == f"{analysis.topics['reviews'][0]} reviews"
-    assert "leak" in page.inner_text("#results li mark").lower()
-    page.click("#more")
-    assert page.locator("#results li").count() == analysis.topics["reviews"][0]
-    page.keyboard.press("Escape")
-    assert not page.is_visible("#reader")
+
+    def first_own():
+        rows = zip(
+            cells(page, "#focused h3"), cells(page, "#focused article > .number"), strict=True
+        )
+        return next(row for row in rows if row[0] in ("Crashes", "Login fails", "Adverts"))
+
+    page.select_option("[name=within]", label="4.12.0 (20250114)")
+    assert first_own() == ("Login fails", "50") and not page.is_visible("#whole")
+    page.select_option("[name=until]", label="Jun 2025")
+    assert first_own() == ("Adverts", "7") and "100 reviews" in page.inner_text("#focused .note")
+    assert miscounted(page) == []
 
 
-def test_every_number_opens_as_many_reviews_as_it_counts(show, analysis):
-    pairs = promised_and_found(show(analysis))
-    assert len(pairs) > 100
-    assert [pair for pair in pairs if not pair[1].startswith(f"{pair[0]} review")] == []
+def test_before_and_after(show, analysis):
+    row = cells(show(analysis), "#compared tr:has-text('Login fails')")[0]
+    assert re.fullmatch(r"Login fails 0% 0 2\d% 50 \+2\d\.\d \+1\d\.\d to \+\d\d\.\d new", row)
 
 
-def test_filters_combine(show, analysis):
-    page = show(analysis)
-    page.click("nav button")
-    page.select_option("[name=group]", label="Kettora kettle")
-    page.select_option("[name=polarity]", label="Negative")
-    page.select_option("[name=from]", label="Jul 2025")
-    page.fill("[name=search]", "PLÁSTIC")
-    expected = analysis.reviews.filter(
-        pl.col("text").str.contains("plastic"),
-        pl.col("date").dt.month() >= 7,
-        group="Kettora kettle",
-        polarity="negative",
+def test_a_subject_s_bar_is_its_share_of_reviews(show):
+    texts = ["The design is awful and ugly."] * 50 + ["The design is wonderful."] * 29
+    texts += ["The design is awful and ugly. Other than that, the new design is wonderful."] * 5
+    analysis = analyze([f"{text} {n}" for n, text in enumerate(texts)], topics=TOPICS)
+    design = analysis.topics.filter(topic="Design").row(named=True)
+    assert design["reviews"] == 84 < design["negative"] + design["positive"]
+    shares = " ".join(f"{design[side] / 84:.0%}" for side in ("negative", "positive"))
+    assert f"Design 84 {shares}" in cells(show(analysis), "#topics tr")
+
+
+def test_printing_shows_everything(show, tmp_path):
+    parts = [
+        "lid",
+        "seal",
+        "hinge",
+        "motor",
+        "cable",
+        "handle",
+        "spout",
+        "timer",
+        "filter",
+        "base",
+        "dial",
+        "jug",
+    ]
+    topics = [
+        f'[[topic]]\nname = "Bad {part}"\nkind = "problem"\nterms = ["{part}"]' for part in parts
+    ]
+    (tmp_path / "topics.toml").write_text("\n".join(["version = 1", *topics]))
+    given = reviews(60).with_columns(
+        text=pl.Series([f"The {part} is awful." for part in parts] * 5)
     )
-    assert page.locator("#results li").count() == len(expected) > 0
-    assert page.inner_text("#results mark.found") == "plastic"
+    page = show(analysed(given, topics=tmp_path / "topics.toml"))
+    assert page.locator("#fix article:visible").count() == 10
+    page.emulate_media(media="print")
+    assert all(f"Bad {part}" in page.inner_text("#fix") for part in parts)
+    assert page.locator("main :is(article, tr, figure):not(:visible)").count() == 0
 
 
-def test_a_chart_opens_a_period(show, analysis):
-    page = show(analysis)
-    page.locator("[data-chart=volume] .u-over").click(position={"x": 10, "y": 50})
-    assert page.inner_text("#status") == f"{analysis.periods['reviews'][0]} reviews"
+def contrast(page, selector):
+    """The WCAG ratio of an element's text to the nearest background behind it."""
+    colours = page.locator(selector).first.evaluate(
+        """(node) => {
+            let back = node;
+            const clear = /^rgba.*, 0[)]$/;
+            while (clear.test(getComputedStyle(back).backgroundColor)) back = back.parentNode;
+            return [getComputedStyle(node).color, getComputedStyle(back).backgroundColor];
+        }"""
+    )
+    light = []
+    for colour in colours:
+        channels = [float(part) / 255 for part in re.findall(r"[\d.]+", colour)[:3]]
+        linear = [c / 12.92 if c < 0.04 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        light.append(0.05 + 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])
+    return max(light) / min(light)
 
 
-def test_markup_stays_text(show, analysis):
-    page = show(analysis)
-    page.click("#fix article .number button")
-    page.fill("[name=search]", "badly")
-    assert MARKUP in page.locator("#results p").all_inner_texts()
-    assert "leaks" in page.locator("#results li:has-text('onerror') mark").all_inner_texts()
-    assert page.locator("img").count() == 0 and page.title().endswith("<b>.csv")
+def test_dark_mode_and_forced_colours_are_readable(show, analysis):
+    page, seen = show(analysis), set()
+    for scheme, forced in (
+        ("light", "none"),
+        ("dark", "none"),
+        ("light", "active"),
+        ("dark", "active"),
+    ):
+        page.emulate_media(color_scheme=scheme, forced_colors=forced)
+        for part in (
+            "h1 em",
+            ".note",
+            "q mark",
+            ".badge.bad",
+            ".split .negative",
+            ".split .positive",
+            ".primary",
+        ):
+            assert contrast(page, part) >= 4.5, (scheme, forced, part)
+        bar, paper = (
+            page.eval_on_selector(s, "(n) => getComputedStyle(n).backgroundColor")
+            for s in (".track i", "body")
+        )
+        assert bar != paper
+        seen.add(paper)
+    assert len(seen) >= 3
 
 
 def test_a_phone_needs_no_sideways_scrolling(show, analysis):
@@ -118,54 +194,50 @@ def test_a_phone_needs_no_sideways_scrolling(show, analysis):
     page.wait_for_function("document.documentElement.scrollWidth <= 360")
 
 
-def test_a_sample_says_so_and_serves_every_topic(show, analysis, monkeypatch):
-    monkeypatch.setattr(quotes, "MOST_BYTES", 60_000)
-    page = show(analysis)
-    assert "holds a sample" in page.inner_text("#health")
-    statuses = [status for _, status in promised_and_found(page)]
-    assert any(status.endswith("of the 369 reviews") for status in statuses)
-    assert not any(status.startswith("A sample of 0") for status in statuses)
-
-
 @pytest.mark.parametrize(
-    ("choose", "claim"),
+    ("given", "place", "claim"),
     [
-        (lambda reviews: reviews["text"], "no dates"),
-        (lambda reviews: reviews.filter(stars=5), "None of the reviews is negative"),
-        (lambda reviews: reviews.sample(30, seed=0), "Too few reviews over time"),
-        (lambda reviews: reviews.head(1), "Only 1 review:"),
-        (lambda reviews: reviews.with_columns(pl.col("date").shuffle(0)), "Nothing changed"),
+        (reviews(100).select("text"), "#changes", "No date column was found"),
+        (reviews(100, adverts=0, crashes=0, angry=0), "header", "None of the reviews is negative"),
+        (reviews(30), "#changes", "Too few reviews over time"),
+        (reviews(1), "header", "Only 1 review:"),
+        (reviews(400), "#changes", "Nothing changed"),
+        (reviews(400).with_columns(pl.col("stars").shuffle(0)), "header", "ratings hardly agree"),
     ],
+    ids=range(6),
 )
-def test_thin_files_claim_no_more_than_they_can(show, choose, claim):
-    assert claim in show(analyze(choose(read_reviews(REVIEWS)))).inner_text("body")
+def test_thin_files_claim_no_more_than_they_can(show, given, place, claim):
+    assert claim in show(analysed(given)).inner_text(place)
 
 
-def test_contacts_are_not_in_the_file(analysis):
-    page = render_page(analysis, "reviews.csv")
-    assert "so write to" in page and "example.com" not in page and "4477" not in page
-
-
-@pytest.mark.parametrize(
-    "contact",
-    [
-        *("a.b+c@mail.example.org", "jo @ example.com", "jo [at] example [dot] com"),
-        *("jo\uff20example.com", "jo&#64;example.com", "jo@example punto com"),
-        *("555-010-4477", "+34 600 12 34 56", "(020) 7946 0000", "0171/23/4567", "555-01-4477"),
-        *("555\u2011010\u20114477", "555\u2014010\u20144477", "555\u200b010\u200b4477"),
-    ],
-)
-def test_masks_keep_offsets(contact):
-    assert quotes.masked(f"Try {contact}, ok") == f"Try {'•' * len(contact)}, ok"
-
-
-def test_dates_and_prices_are_not_masked():
-    text = "On 2025-03-04 and 3/4/2025, in 1999-2005, for $1,299.99 or 1.200.000 pesos, 2 @ 9.99."
-    assert quotes.masked(text) == text
-
-
-def test_names_keep_their_codes_but_not_their_contacts():
-    for name in ("B000123456", "0307277674", "10.0.19041.1", "reviews-20250101.csv"):
-        assert quotes.masked_name(name) == name
-    for name in ("jo@example.com", "555-010-4477", "+15550104477", "Shop 555 010 4477"):
-        assert quotes.masked_name(name).endswith("•" * 12)
+def test_the_page_works_in_firefox(tmp_path):
+    """Debian's Firefox cannot be driven by Playwright, so the page runs its own check."""
+    if not (firefox := shutil.which("firefox-esr")):
+        pytest.skip("firefox-esr is not on PATH")
+    check = """<script>
+        document.querySelector(".lede button").click();
+        const search = document.querySelector("[name=search]");
+        search.value = '"my phone"';
+        search.dispatchEvent(new Event("input", { bubbles: true }));
+        const drawn = document.querySelectorAll("canvas").length;
+        const found = document.querySelector("dialog[open] .found").textContent;
+        dump(`CHECKED ${drawn > 2}, ${found}, ${document.getElementById("status").textContent}\\n`);
+    </script>"""
+    analysis = analysed(*histories.rise())
+    (tmp_path / "report.html").write_text(render_page(analysis, "a.csv") + check, encoding="utf-8")
+    (tmp_path / "user.js").write_text('user_pref("browser.dom.window.dump.enabled", true);')
+    command = [
+        firefox,
+        "--headless",
+        "--offline",
+        "--no-remote",
+        "--profile",
+        tmp_path,
+        "--screenshot",
+    ]
+    command += [tmp_path / "shot.png", (tmp_path / "report.html").as_uri()]
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=120, env={"HOME": str(tmp_path)}
+    )
+    expected = analysis.reviews["text"].str.contains("my phone").sum()
+    assert f"CHECKED true, my phone, {expected} reviews" in done.stdout

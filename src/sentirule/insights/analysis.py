@@ -1,25 +1,41 @@
 """`analyze`: from reviews to the numbers of the report."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import polars as pl
-from scipy import sparse
 
 from sentirule.errors import InputError
-from sentirule.insights.costs import MIN_GROUP, is_rated
+from sentirule.insights import comparison, summary
+from sentirule.insights.comparison import Side
+from sentirule.insights.contradictions import find_contradictions
+from sentirule.insights.costs import is_rated
 from sentirule.insights.finding import find_topics
-from sentirule.insights.screening import as_frame, find_contradictions, polar_by_stars, screen
-from sentirule.insights.summary import breakdown, mention_matrix, topic_table
-from sentirule.insights.topics import OVERALL, PROBLEM, Topic, read_topics
-from sentirule.insights.trends import find_trends, to_periods
-from sentirule.loading import LANGUAGES, language_for, load
-from sentirule.scoring.model import ScoringModel
+from sentirule.insights.periods import (
+    IMPORT_DAY,
+    STRAY,
+    UNITS,
+    Calendar,
+    doubt_dates,
+    make_calendar,
+)
+from sentirule.insights.screening import AGREE, judge_stars, polar_by_stars, screen, with_polarity
+from sentirule.insights.sentiment import Location, open_aspect_model, read_sentiment
+from sentirule.insights.tagging import (
+    answers_of,
+    carried_over,
+    is_survey,
+    mention_matrix,
+    place_mentions,
+)
+from sentirule.insights.topics import PROBLEM, Topic, read_topics
+from sentirule.insights.trends import find_trends
+from sentirule.io.ledger import Ledger
+from sentirule.reviews.dataset import Dataset, read_dataset
 
-Location = str | os.PathLike[str]
+_REVIEW_COLUMNS = "row text stars date group sentiment lean polarity period unexplained language"
+_MENTION_COLUMNS = "start end polarity term agreement quote_start quote_end marks question"
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,13 +43,15 @@ class Analysis:
     """The report's numbers. `row` counts the input's rows from 0. docs/report.md has the columns.
 
     Attributes:
-        topics: Problems, praise and aspects, the weightiest of each kind first.
+        topics: Problems, requests, praise and aspects, the weightiest of each kind first.
         mentions: Every mention of a topic.
-        trends: Each topic's test for a rise or fall. It is empty if the dates allow none.
+        trends: Each topic's test for a change. It is empty if the dates allow none.
+        changes: Each change that was found, with what the groups have to do with it.
         periods: Volume and sentiment over time.
         groups: The same by product, place or version.
-        reviews: The reviews that were used.
-        set_aside: Those that were not, each with the reason.
+        comparison: Each topic before and after, if `compare` or `baseline` was given.
+        rows: Every row of the input, and what the report made of it.
+        answers: Each answer of a survey, with its question. It is empty for other files.
         health: The account of the rows, and how far the numbers can be trusted.
         definitions: The topics as `topics.toml` holds them.
     """
@@ -41,35 +59,59 @@ class Analysis:
     topics: pl.DataFrame
     mentions: pl.DataFrame
     trends: pl.DataFrame
+    changes: pl.DataFrame
     periods: pl.DataFrame
     groups: pl.DataFrame
-    reviews: pl.DataFrame
-    set_aside: pl.DataFrame
+    comparison: pl.DataFrame | None
+    rows: pl.DataFrame
+    answers: pl.DataFrame
     health: dict[str, Any]
     definitions: list[Topic]
+    dataset: Dataset
+    ledger: Ledger
     seed: int
+
+    @cached_property
+    def reviews(self) -> pl.DataFrame:
+        """The reviews whose text was used."""
+        return self.rows.filter("read").select(_REVIEW_COLUMNS.split())
+
+    @cached_property
+    def set_aside(self) -> pl.DataFrame:
+        """The other rows, each with the reason."""
+        return self.rows.drop_nulls("set_aside").select("row", "text", reason="set_aside")
 
     @cached_property
     def contradictions(self) -> pl.DataFrame:
         """Reviews whose text says the opposite of their stars, found on first use."""
         problems = self.mentions.join(self.topics.filter(kind=PROBLEM), on="topic", how="semi")
-        return find_contradictions(
-            self.reviews, problems["row"], self.health["language"], self.seed
-        )
+        reviews = self.reviews if self.health["stars"] == AGREE else self.reviews.clear()
+        return find_contradictions(reviews, problems["row"], self.health["language"], self.seed)
+
+    def topics_by(self, column: str) -> pl.DataFrame:
+        """How many reviews mention each topic, by "group", "period", "language" or "question"."""
+        if column not in ("group", "period", "language", "question"):
+            raise InputError("Topics are counted by group, period, language or question.")
+        texts = self.answers if column == "question" else self.reviews
+        return summary.topics_by(column, texts, self.mentions, self.topics)
 
     def __repr__(self) -> str:
         return f"<Analysis: {len(self.topics)} topics in {len(self.reviews):,} reviews>"
 
 
 def analyze(
-    reviews: Any,
+    reviews: object,
     *,
     topics: Location | None = None,
     language: str = "auto",
-    model: Any = None,
-    aspect_model: Any = None,
+    model: object = None,
+    aspect_model: object = None,
     overrides: Location | None = None,
+    period: str | None = None,
+    compare: str | None = None,
+    baseline: object = None,
     seed: int = 0,
+    **reading: Any,
 ) -> Analysis:
     """Find what reviews complain of and praise, what that costs in stars, and what has changed.
 
@@ -77,98 +119,139 @@ def analyze(
         reviews: A file, a column of texts, or a Polars, pandas or Arrow table like that of
             `read_reviews`: `text` and, if known, `stars` (1 to 5), `date` and `group`.
         topics: A `topics.toml` to apply. Topics found besides are marked `new`.
-        language: "en", "es" or "auto".
-        model: A sentiment model, or its name or path. By default, the built-in one.
+        language: The code of the reviews' language, or "auto" for each row's own.
+        model: A sentiment model, or its name or path. By default, the built-in ones or, for
+            another language, one learned from the file's stars.
         aspect_model: The same for the model that judges mentions.
         overrides: A table of corrections to a named or saved sentiment model, as for `load`.
+        period: "day", "week", "month", "quarter" or "year". By default it suits the dates.
+        compare: A period to compare with the one before ("2025-12", "latest"), or two periods.
+        baseline: Earlier reviews to compare with, in any form that `reviews` may have.
         seed: Chooses the folds, and the sample of a large file in which topics are looked for.
+        **reading: `text`, `rating`, `date`, `group`, `scale` and the other options of
+            `read_reviews`, and `keep_repeats`.
     """
+    if period not in (None, *UNITS):
+        raise InputError(f"--period must be one of {', '.join(UNITS)}, not {period!r}.")
+    if compare is not None and baseline is not None:
+        raise InputError("Give either --compare, for two periods, or --baseline, for two files.")
+    spans = None if compare is None else comparison.parse_spans(compare)
     given, stated_language = ([], None) if topics is None else read_topics(topics)
-    frame, ledger = as_frame(reviews)
-    language = language_for(frame["text"], language)
+    dataset = read_dataset(reviews, **reading)
+    sentiment, judged = read_sentiment(dataset.rows, language, model, overrides, seed)
+    language = sentiment.language
     if stated_language not in (None, language):
         raise InputError(
             f"{topics} is for the language {stated_language!r}, and the reviews are read as "
             f"{language!r}. Use another topics file, or set --language."
         )
-    model = load(model or language, overrides) if overrides else model or language
-    model = _open(model, language, for_aspects=False)
-    aspect_model = aspect_model and _open(aspect_model, language, for_aspects=True)
+    judge = None if aspect_model is None else open_aspect_model(aspect_model, language)
 
-    used, set_aside = screen(frame, model, ledger)
-    periods, unit, date_notes = to_periods(used["date"])
-    used = used.with_columns(
-        period=periods,
-        group_number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64),
-        slant=pl.lit(None, pl.String),
-    )
-    rated = is_rated(used["stars"])
+    rows, ledger = screen(dataset, judged)
+    # Under a heading such as "cons", the words alone do not show how pleased someone was.
+    slanted = any(question.slant for question in dataset.questions)
+    stars = "unchecked" if slanted else judge_stars(rows)
+    trusted = slanted or stars == AGREE
+    rows, calendar = _with_periods(with_polarity(rows, trusted), period)
+    counted = rows.filter("counted")
+    sides = None if spans is None else comparison.spans_to_compare(spans, calendar, counted)
+    answers = searched = answers_of(dataset, rows, sentiment, trusted)
+    if baseline is not None:
+        old_dataset = read_dataset(baseline, **reading)
+        old_rows, _ = screen(old_dataset, sentiment.read(old_dataset.rows["text"]))
+        old_rows = with_polarity(old_rows, trusted)
+        old_answers = answers_of(old_dataset, old_rows, sentiment, trusted)
+        # Topics are found in both files at once, so that each means the same in both.
+        renumbered = pl.col("row") + len(rows)
+        searched = pl.concat([answers, old_answers.with_columns(renumbered)])
+        earlier = old_rows.filter("counted").with_columns(renumbered)
 
-    kept = [topic for topic in given if not topic.drop]
-    found, mentions = find_topics(used, given, language, model, aspect_model, seed)
-    table = topic_table(found, mentions, used, rated)
+    found, located = find_topics(searched, given, language, sentiment.model, judge, seed)
+    everywhere = place_mentions(located, searched, found)
+    mentions = everywhere.filter(pl.col("row") < len(rows))
+    mentioned = mention_matrix(mentions, counted["row"], len(found))
+    rated = trusted and is_rated(counted.filter("read")["stars"])
+    table = summary.with_costs(summary.count_topics(found, mentions), mentioned, counted, rated)
+    trends = find_trends(counted, table, mentioned)
+    ranked = summary.rank_topics(table, int(rows["read"].sum()), trends.now)
 
-    complaints = mentions.filter(pl.col("polarity") == "negative")["review"]
-    explained = pl.Series(np.bincount(complaints.to_numpy(), minlength=len(used)) > 0)
-    used = used.with_columns(unexplained=(pl.col("polarity") == "negative") & ~explained)
-    polar = polar_by_stars(used)
-    small = used.select(pl.len().over("group") < MIN_GROUP).to_series()
+    if baseline is not None:
+        sides = _two_files(earlier, counted)
+    compared = None if sides is None else comparison.compare(ranked, everywhere, *sides)
+
+    problems = mentions.join(table.filter(kind=PROBLEM), on="number", how="semi")["row"]
+    in_no_problem = pl.col("read") & ~pl.col("row").is_in(problems.implode())
+    rows = rows.with_columns(unexplained=in_no_problem & (pl.col("polarity") == "negative"))
+    known = {topic.name for topic in given}
     health = {
         **ledger.as_dict(),
-        **date_notes,
-        "pooled": int((used["group"].is_not_null() & small).sum()),
+        **_health(rows),
         "language": language,
-        "period": unit,
+        "model": sentiment.origin,
+        "period": calendar.unit,
+        "stars": stars,
         "ranked_by": "stars" if rated else "mentions",
-        "compared": len(polar),
-        "agreeing": int((polar["sentiment"] == polar["polarity"]).sum()),
-        "negative": int((used["polarity"] == "negative").sum()),
-        "unexplained": int(used["unexplained"].sum()),
+        "comparison": sides and [side.describe() for side in sides],
     }
-    names = pl.Series([topic.name for topic in found], dtype=pl.String)
-    numbers = table["number"].to_list()
     return Analysis(
-        topics=table.with_columns(new=(pl.col("number") >= len(kept)) & (topics is not None)).drop(
-            "number"
+        topics=ranked.drop("number").with_columns(
+            new=~pl.col("topic").is_in(list(known)) & (topics is not None)
         ),
         mentions=mentions.select(
-            used["row"].gather(mentions["review"]),
-            names.gather(mentions["topic"]).alias("topic"),
-            *("start", "end", "polarity", "term", "agreement", "quote_start", "quote_end"),
+            "row", table["topic"].gather(mentions["number"]), *_MENTION_COLUMNS.split()
         ),
-        trends=_trends(table, mention_matrix(mentions, len(used), len(found))[:, numbers], used),
-        periods=breakdown(used, "period"),
-        groups=breakdown(used, "group").sort("reviews", descending=True, maintain_order=True),
-        seed=seed,
-        reviews=used.select("row", pl.exclude("row", "words", "group_number", "slant")),
-        set_aside=set_aside,
+        trends=trends.tests,
+        changes=trends.changes,
+        periods=summary.period_table(counted, calendar.periods),
+        groups=summary.group_table(counted),
+        comparison=compared,
+        rows=rows.drop("words", "group_number"),
+        answers=answers.filter(is_survey(dataset)).select(
+            "row", "question", "slant", "sentiment", "text", start="offset"
+        ),
         health=health,
-        definitions=given + [found[number] for number in numbers if number >= len(kept)],
+        definitions=given + [found[n] for n in ranked["number"] if found[n].name not in known],
+        dataset=dataset,
+        ledger=ledger,
+        seed=seed,
     )
 
 
-def _open(model: Any, language: str, for_aspects: bool) -> Any:
-    opened = (
-        load(model) if isinstance(model, str | os.PathLike) else getattr(model, "model_", model)
+def _with_periods(rows: pl.DataFrame, unit: str | None) -> tuple[pl.DataFrame, Calendar]:
+    """Add each row's `period`, or else the `date_problem` that keeps it from having one."""
+    dates = rows["date"].set(~rows["counted"], None)
+    doubts = doubt_dates(dates, rows["polarity"] == "negative")
+    dates = dates.set(doubts.is_not_null(), None)
+    calendar = make_calendar(dates, unit)
+    problem = pl.coalesce(pl.col("date_problem").cast(pl.String), doubts)
+    return rows.with_columns(period=calendar.period_of(dates), date_problem=problem), calendar
+
+
+def _two_files(earlier: pl.DataFrame, reviews: pl.DataFrame) -> list[Side]:
+    fresh = reviews.filter(~carried_over(reviews, earlier))
+    if not fresh["read"].any():
+        raise InputError(
+            "The --baseline file has every review that this one has. Give an older one."
+        )
+    name = "this file" if len(fresh) == len(reviews) else "the reviews added since"
+    return [Side("the earlier file", earlier), Side(name, fresh)]
+
+
+def _health(rows: pl.DataFrame) -> dict[str, object]:
+    counted, read = rows.filter("counted"), rows.filter("read")
+    polar, bunched = polar_by_stars(read), counted.filter(date_problem=IMPORT_DAY)["date"]
+    languages = (
+        read["language"].value_counts(name="count").sort("count", "language", descending=True)
     )
-    if isinstance(opened, ScoringModel) == for_aspects:
-        raise InputError(
-            "--model takes a model of whole texts, and --aspect-model one from "
-            "`sentirule aspects train`. Check that they are not swapped."
-        )
-    own = opened.language.code
-    if own in LANGUAGES and own != language:
-        raise InputError(
-            f"{'--aspect-model' if for_aspects else '--model'} is for the language "
-            f"{own!r}, and the reviews are read as {language!r}. Leave it out, or set "
-            "--language."
-        )
-    return opened
-
-
-def _trends(table: pl.DataFrame, mentioned: Any, reviews: pl.DataFrame) -> pl.DataFrame:
-    negative = (reviews["polarity"] == "negative").to_numpy()[:, None].astype(float)
-    matrix = sparse.hstack([mentioned, sparse.csr_array(negative)], format="csr")
-    # A problem on the rise matters most, so problems get most of the allowance for error.
-    priorities = np.append(np.where(table["kind"] == PROBLEM, 4.0, 1.0), 4.0)
-    return find_trends(matrix, [*table["topic"], OVERALL], priorities, reviews)
+    return {
+        "counted": len(counted),
+        "undated": counted["date"].null_count(),
+        **({"bunched_date": str(bunched[0]), "bunched": len(bunched)} if len(bunched) else {}),
+        "stray_dates": len(counted.filter(date_problem=STRAY)),
+        "pooled": summary.in_small_groups(counted),
+        "languages": dict(languages.iter_rows()),
+        "compared": len(polar),
+        "agreeing": int((polar["sentiment"] == polar["polarity"]).sum()),
+        "negative": int((read["polarity"] == "negative").sum()),
+        "unexplained": int(read["unexplained"].sum()),
+    }

@@ -1,4 +1,4 @@
-"""Stars lost: one regression of the rating on all problems and praise, within groups."""
+"""Stars lost: a regression of the rating on all problems at once, within groups."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 MIN_GROUP = 5
 _LEAST_RATED = 20
+_FLOOR_STARS = 2.0
 _BLOCK_ROWS = 20_000
 
 
@@ -17,7 +18,8 @@ _BLOCK_ROWS = 20_000
 class Effects:
     """The difference in stars that goes with each topic, and half of its 95% interval.
 
-    Both are NaN for a topic that the data cannot tell apart from the groups or other topics.
+    Both are NaN if there are too few reviews, or if the groups alone foretell the topic. Topics
+    that always come together share their effect evenly.
     """
 
     sizes: np.ndarray
@@ -33,6 +35,19 @@ def pool_small(groups: np.ndarray) -> np.ndarray:
     """Group numbers from 0, with the groups too small to stand alone as one."""
     large = np.bincount(groups)[groups] >= MIN_GROUP
     return np.unique(np.where(large, groups, -1), return_inverse=True)[1]
+
+
+def pool_floored(groups: np.ndarray, stars: np.ndarray, complaining: np.ndarray) -> np.ndarray:
+    """Group numbers, with the complaints of groups near one star moved to the largest other group.
+
+    Where everyone gives one star, no problem could lower a rating, however much it is to blame.
+    """
+    groups = pool_small(groups)
+    sizes = np.bincount(groups)
+    floored = np.bincount(groups, stars) < _FLOOR_STARS * sizes
+    if floored.all():
+        return groups
+    return np.where(floored[groups] & complaining, (sizes * ~floored).argmax(), groups)
 
 
 def within(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -75,5 +90,5 @@ def estimate_effects(
     pooled = np.maximum(inverse.diagonal(), 0) * squares / max(freedom, 1)
     variances = np.maximum(variances, (counts * variances + 10 * pooled) / (counts + 10))
     margins = stdtrit(np.clip(counts + 9, 1, max(freedom, 1)), 0.975) * np.sqrt(variances)
-    known = np.isclose((inverse @ gram).diagonal(), 1, atol=1e-4) & (freedom >= 5)
+    known = (gram.diagonal() > 1e-6) & (freedom >= 5)
     return Effects(*(np.where(known, values, np.nan)[:-1] for values in (sizes, margins)))

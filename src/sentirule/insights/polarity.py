@@ -8,6 +8,12 @@ import polars as pl
 from sentirule.errors import InputError
 
 POLARITIES = pl.Enum(["negative", "neutral", "positive"])
+LOW_STARS, HIGH_STARS = 2.5, 3.5
+
+
+def polarity_of_stars(stars: pl.Expr) -> pl.Expr:
+    names = pl.lit(pl.Series(POLARITIES.categories, dtype=POLARITIES))
+    return names.gather((stars > LOW_STARS).cast(int) + (stars >= HIGH_STARS).cast(int))
 
 
 def sides(model: Any) -> list[int]:

@@ -1,105 +1,163 @@
 """From mentions to the tables of topics, periods and groups."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 from scipy import sparse
 from scipy.special import stdtrit
 
-from sentirule.insights.costs import estimate_effects
-from sentirule.insights.topics import ASPECT, KINDS, PRAISE, Topic
+from sentirule.insights.costs import MIN_GROUP, estimate_effects, pool_floored
+from sentirule.insights.topics import ASPECT, PRAISE, PROBLEM, REQUEST, Topic
 
-_SIDES = ("negative", "neutral", "positive")
-
-
-def mention_matrix(mentions: pl.DataFrame, n_reviews: int, n_topics: int) -> Any:
-    """Sparse, reviews by topics: 1 where the review mentions the topic."""
-    pairs = mentions.select("review", "topic").unique()
-    places = pairs["review"].to_numpy(), pairs["topic"].to_numpy()
-    return sparse.csr_array((np.ones(len(pairs)), places), (n_reviews, n_topics))
+SIDES = ("negative", "neutral", "positive")
+_KIND_ORDER = pl.Enum([PROBLEM, REQUEST, PRAISE, ASPECT])
 
 
-def topic_table(
-    topics: list[Topic], mentions: pl.DataFrame, reviews: pl.DataFrame, rated: bool
-) -> pl.DataFrame:
-    """One row for each topic, with its `number`, and the weightiest of each kind first."""
-    counts = mentions.group_by(number="topic").agg(
-        pl.col("review").n_unique().alias("reviews"),
-        *(pl.col("review").filter(polarity=side).n_unique().alias(side) for side in _SIDES),
+def count_topics(topics: list[Topic], mentions: pl.DataFrame) -> pl.DataFrame:
+    """One row for each topic, in order: its reviews, and those with a mention of each polarity."""
+    counts = mentions.group_by("number").agg(
+        pl.col("row").n_unique().alias("reviews"),
+        *(pl.col("row").filter(polarity=side).n_unique().alias(side) for side in SIDES),
     )
     terms = (
-        mentions.group_by("topic", "term")
+        mentions.drop_nulls("term")
+        .group_by("number", "term")
         .len()
         .sort("len", "term", descending=[True, False])
-        .group_by(number="topic")
+        .group_by("number")
         .agg(terms=pl.col("term").cast(pl.String))
     )
-    table = (
+    names = {topic.name for topic in topics}
+    return (
         pl.DataFrame(
-            [(number, topic.name, topic.kind) for number, topic in enumerate(topics)],
-            {"number": pl.Int32, "topic": pl.String, "kind": pl.String},
+            [
+                (number, topic.name, topic.kind, topic.parent if topic.parent in names else None)
+                for number, topic in enumerate(topics)
+            ],
+            {"number": pl.Int32, "topic": pl.String, "kind": pl.String, "parent": pl.String},
             orient="row",
         )
         .join(terms, on="number", how="left", maintain_order="left")
         .join(counts, on="number", how="left", maintain_order="left")
         .with_columns(
-            pl.col("reviews", *_SIDES).fill_null(0).cast(pl.Int64), pl.col("terms").fill_null([])
+            pl.col("reviews", *SIDES).fill_null(0).cast(pl.Int64), pl.col("terms").fill_null([])
         )
     )
-    table = table.with_columns(**_costs(table, mentions, reviews, rated))
-    weight = pl.when(pl.col("kind") == PRAISE).then(-1).otherwise(1) * pl.col("stars_lost")
-    return table.sort(
-        pl.col("kind").cast(pl.Enum(KINDS)),
-        -weight,
-        -pl.col("reviews"),
+
+
+def with_costs(
+    table: pl.DataFrame, mentioned: sparse.csc_array, reviews: pl.DataFrame, rated: bool
+) -> pl.DataFrame:
+    """Add what each problem and praise does to the rating. Narrower topics are in their parents.
+
+    Problems are measured without holding praise equal, since people who meet no problem praise.
+    """
+    measured = table["parent"].is_null() & (table["reviews"] > 0) & rated
+    problems, praise = (np.flatnonzero(measured & (table["kind"] == k)) for k in (PROBLEM, PRAISE))
+    has_stars = reviews["read"] & reviews["stars"].is_not_null()
+    used, matrix = reviews.filter(has_stars), mentioned[has_stars.to_numpy()]
+
+    def cost_columns(measure: str, prefix: str) -> dict[str, pl.Series]:
+        costs, margins = np.full((2, len(table)), np.nan)
+        stars, values, lengths = (used[name].to_numpy() for name in ("stars", measure, "words"))
+        for own, held_equal in ((problems, problems[:0]), (praise, problems)):
+            if not len(own):
+                continue
+            complaining = matrix[:, problems].sum(axis=1) > 0
+            groups = pool_floored(used["group_number"].to_numpy(), stars, complaining)
+            # A topic of every review of its groups can be measured only against other groups.
+            for compared in (groups, np.zeros_like(groups)):
+                if len(unknown := np.flatnonzero(np.isnan(costs[own]))):
+                    design = matrix[:, np.append(own, held_equal)]
+                    effects = estimate_effects(design, values, compared, lengths)
+                    costs[own[unknown]] = -effects.sizes[unknown]
+                    margins[own[unknown]] = effects.margins[unknown]
+        found = {"cost": costs, "cost_low": costs - margins, "cost_high": costs + margins}
+        return {prefix + name: pl.Series(column).fill_nan(None) for name, column in found.items()}
+
+    share = pl.Series(matrix.sum(axis=0) / max(len(used), 1))
+    costs = cost_columns("stars", "")
+    lost = dict(zip(("stars_lost", "low", "high"), costs.values(), strict=True))
+    return table.with_columns(
+        **{name: cost * share for name, cost in lost.items()},
+        **costs,
+        **(cost_columns("nps", "nps_") if reviews["nps"].count() else {}),
+    )
+
+
+def rank_topics(table: pl.DataFrame, n_read: int, now: dict[str, float]) -> pl.DataFrame:
+    """Of each kind, the broad topics by their present weight, and then the narrower ones."""
+    share = pl.col("reviews") / n_read
+    cost = pl.col("nps_cost" if "nps_cost" in table.columns else "cost")
+    present = pl.col("topic").replace_strict(now, default=share, return_dtype=pl.Float64)
+    sign = pl.when(pl.col("kind") == PRAISE).then(-1).otherwise(1)
+    return table.with_columns(share=share, share_now=present).sort(
+        pl.col("kind").cast(_KIND_ORDER),
+        pl.col("parent").is_not_null(),
+        -sign * cost * pl.col("share_now"),
+        -pl.when(pl.col("kind") == ASPECT).then("share").otherwise("share_now"),
         "number",
         nulls_last=True,
     )
 
 
-def _costs(
-    table: pl.DataFrame, mentions: pl.DataFrame, reviews: pl.DataFrame, rated: bool
-) -> dict[str, pl.Series]:
-    costs, margins, shares = np.full((3, len(table)), np.nan)
-    columns = np.flatnonzero((table["kind"] != ASPECT) & (table["reviews"] > 0))
-    if rated and len(columns):
-        with_stars = reviews["stars"].is_not_null()
-        matrix = mention_matrix(mentions, len(reviews), len(table))
-        matrix = matrix[with_stars.to_numpy()][:, columns]
-        used = reviews.select("stars", "group_number", "words").filter(with_stars)
-        effects = estimate_effects(matrix, *(column.to_numpy() for column in used))
-        costs[columns], margins[columns] = -effects.sizes, effects.margins
-        shares[columns] = matrix.mean(axis=0)
-    values = {
-        "stars_lost": costs * shares,
-        "low": (costs - margins) * shares,
-        "high": (costs + margins) * shares,
-        "cost": costs,
-        "cost_low": costs - margins,
-        "cost_high": costs + margins,
-    }
-    return {name: pl.Series(column).fill_nan(None) for name, column in values.items()}
-
-
 def breakdown(reviews: pl.DataFrame, column: str) -> pl.DataFrame:
-    """Reviews of each polarity, and the mean of the stars with its 95% interval, by a column."""
+    """By a column: reviews of each polarity, and the mean of the stars with its 95% interval.
+
+    `reviews` counts ratings without a text too, and `with_text` does not.
+    """
     table = (
-        reviews.drop_nulls(column)
-        .group_by(column)
+        reviews.group_by(column)
         .agg(
             pl.len().alias("reviews"),
-            *((pl.col("polarity") == side).sum().alias(side) for side in _SIDES),
+            *((pl.col("polarity") == side).sum().alias(side) for side in SIDES),
             stars=pl.col("stars").mean(),
             error=pl.col("stars").std() / pl.col("stars").count().sqrt(),
+            with_text=pl.col("read").sum(),
             rated=pl.col("stars").count(),
+            **({"nps": pl.col("nps").mean()} if reviews["nps"].count() else {}),
         )
-        .sort(column)
+        .sort(column, nulls_last=True)
     )
     quantiles = stdtrit(np.maximum(table["rated"].to_numpy(), 2) - 1.0, 0.975)
     margin = pl.col("error") * pl.Series(quantiles)
     return table.with_columns(
-        pl.col("reviews", *_SIDES).cast(pl.Int64),
+        pl.col("reviews", *SIDES, "with_text", "rated").cast(pl.Int64),
         low=(pl.col("stars") - margin).clip(1, 5),
         high=(pl.col("stars") + margin).clip(1, 5),
-    ).drop("error", "rated")
+    ).drop("error")
+
+
+def period_table(reviews: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFrame:
+    """The breakdown for every period, with the empty ones."""
+    table = periods.join(breakdown(reviews, "period"), "period", "left", maintain_order="left")
+    return table.with_columns(pl.col(pl.Int64).fill_null(0))
+
+
+def group_table(reviews: pl.DataFrame) -> pl.DataFrame:
+    """The largest first. Reviews with no group are a group too, unless all have none."""
+    table = breakdown(reviews, "group").sort("reviews", descending=True, maintain_order=True)
+    return table if reviews["group"].count() else table.clear()
+
+
+def in_small_groups(reviews: pl.DataFrame) -> int:
+    small = pl.col("group").is_not_null() & (pl.len().over("group") < MIN_GROUP)
+    return reviews.select(small.sum()).item()
+
+
+def topics_by(
+    column: str, texts: pl.DataFrame, mentions: pl.DataFrame, topics: pl.DataFrame
+) -> pl.DataFrame:
+    """For each value of a column of `texts`, how many of its reviews mention each topic."""
+    if column not in mentions.columns:
+        mentions = mentions.select("row", "topic").join(texts.select("row", column), on="row")
+    counts = mentions.group_by(column, "topic").agg(reviews=pl.col("row").n_unique().cast(int))
+    totals = texts.group_by(column).agg(with_text=pl.len().cast(int))
+    return (
+        counts.join(totals, on=column, nulls_equal=True)
+        .join(topics.select("topic", "kind", "parent").with_row_index("rank"), on="topic")
+        .sort(column, "rank", nulls_last=True)
+        .select(
+            *(column, "topic", "kind", "parent", "reviews", "with_text"),
+            share=pl.col("reviews") / pl.col("with_text"),
+        )
+    )

@@ -1,138 +1,247 @@
-"""Periods, and which topics rise or fall across them."""
+"""What changed: each topic, the share of negative reviews and the rating, tested over time."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.special import ndtr, xlogy
 
-from sentirule.insights.costs import pool_small
+from sentirule.insights.changes import (
+    Change,
+    History,
+    further_changes,
+    split_days,
+    strongest_change,
+)
+from sentirule.insights.mix import split_change
+from sentirule.insights.periods import DAY
+from sentirule.insights.topics import OVERALL, PROBLEM
 
-FALSE_DISCOVERY_RATE = 0.08  # so that at most one steady file in ten raises an alarm, with a margin
-MIN_SIDE = 25  # reviews before a change, and after it
-MIN_MENTIONS = 8
-_UNITS = (("day", "1d", 21), ("week", "1w", 120), ("month", "1mo", 1100), ("quarter", "1q", 2900))
-_SCHEMA: dict[str, Any] = {
-    "topic": pl.String,
-    "direction": pl.String,
-    "q_value": pl.Float64,
-    "flagged": pl.Boolean,
-    "since": pl.Date,
-    "share_before": pl.Float64,
-    "share_after": pl.Float64,
-}
+RATING, NPS = "(average rating)", "(NPS)"  # like OVERALL, rows that are about no one topic
+RISE, FALL, SPIKE, DIP = "rise", "fall", "spike", "dip"
+FALSE_DISCOVERY_RATE = 0.05
+MIN_MENTIONS = 5
+# The share of the allowance for false alarms that each kind of measure gets, a topic having 1.
+_PROBLEM_WEIGHT, _OVERALL_WEIGHT = 4.0, 12.0
+# In a large file, changes that nobody could see in a chart are certain too.
+_VISIBLE = {RATING: 0.15, NPS: 5.0}
+_VISIBLE_SHARE, _VISIBLE_RATIO = 0.05, 1.3
+_MAIN_PROBLEM = 0.15  # of the change in negative reviews
+_EPOCH = date(1970, 1, 1)
+_TRENDS = pl.Schema(
+    {"topic": pl.String, "direction": pl.String, "q_value": pl.Float64, "flagged": pl.Boolean}
+    | {"since": pl.Date, "share_before": pl.Float64, "share_after": pl.Float64, "shape": pl.String}
+)
+_CHANGES = pl.Schema(
+    {"topic": pl.String, "shape": pl.String, "since": pl.Date, "until": pl.Date}
+    | dict.fromkeys(("before", "after", "within", "mix"), pl.Float64)
+    | {"group": pl.String, "group_is": pl.String, "problem": pl.String}
+    | {"before_since": pl.Date, "length_ratio": pl.Float64, "q_value": pl.Float64}
+)
 
 
-def to_periods(dates: pl.Series) -> tuple[pl.Series, str, dict[str, Any]]:
-    """Each review's period, the periods' unit, and notes on dates that cannot be trusted.
+@dataclass(frozen=True)
+class Trends:
+    """`tests` has a row for each topic, and `changes` one for each change that is sure and visible.
 
-    A day that holds a large share of the reviews is likely the day of an import, and a date far
-    from all others a placeholder. Neither gets a period.
+    `now` has the present share of each topic that changed.
     """
-    notes: dict[str, Any] = {"undated": dates.null_count()}
-    days = dates.drop_nulls().alias("day").value_counts(sort=True, name="count")
-    if days.is_empty():
-        return dates, "", notes
-    day, most = days.row(0)
-    if len(days) > 10 and most >= max(0.15 * dates.count(), 5 * days["count"][3]):
-        notes |= {"bunched_date": str(day), "bunched": most}
-        dates = dates.set(dates.eq_missing(day), None)
-    numbers = dates.to_physical()
-    low, high = np.quantile(numbers.drop_nulls().to_numpy(), [0.02, 0.98], method="nearest")
-    reach = max(high - low, 365)
-    stray = ~numbers.is_between(low - reach, high + reach).fill_null(True)
-    notes["stray_dates"] = int(stray.sum())
-    unit, every, _ = next((u for u in _UNITS if high - low <= u[2]), ("year", "1y", 0))
-    return dates.set(stray, None).dt.truncate(every), unit, notes
+
+    tests: pl.DataFrame
+    changes: pl.DataFrame
+    now: dict[str, float]
 
 
-def find_trends(
-    mentioned: Any, names: list[str], priorities: np.ndarray, reviews: pl.DataFrame
-) -> pl.DataFrame:
-    """Test each column of a sparse 0/1 matrix for a step between one period and the next.
+@dataclass(frozen=True)
+class _Measure:
+    """`counted` marks the reviews that it is measured on."""
 
-    Reviews are compared only with those of the same group and a like length (Mantel-Haenszel).
-    Each p-value allows for the choice of the step, and q-values for the number of topics, by
-    Benjamini-Hochberg weighted with `priorities`. Topics with too few mentions get no q-value.
+    name: str
+    weight: float
+    counted: np.ndarray
+    history: History
+    values: np.ndarray | sparse.csc_array
+
+    def dense(self) -> np.ndarray:
+        return self.values if isinstance(self.values, np.ndarray) else self.values.toarray()[:, 0]
+
+
+def find_trends(reviews: pl.DataFrame, topics: pl.DataFrame, mentioned: sparse.csc_array) -> Trends:
+    """Test the plain figures that a chart would show, then say how the groups account for them.
+
+    `mentioned` has a row for each of `reviews` and a column for each of `topics`. The q-values
+    allow for the number of measures, by Benjamini-Hochberg with weights.
     """
     dated = reviews["period"].is_not_null().to_numpy()
-    reviews, mentioned = reviews.filter(dated), sparse.coo_array(mentioned[dated])
-    starts, periods = np.unique(reviews["period"].to_numpy(), return_inverse=True)
-    earlier = np.bincount(periods).cumsum()[:-1]
-    cuts = np.flatnonzero((earlier >= MIN_SIDE) & (len(reviews) - earlier >= MIN_SIDE))
-    if not len(cuts):
-        return pl.DataFrame(schema=_SCHEMA)
-    strata = _strata(reviews["group_number"].to_numpy(), reviews["words"].to_numpy())
-    table = sparse.coo_array((np.ones(len(strata)), (strata, periods))).toarray()
-    sizes = table.sum(axis=1, keepdims=True)
-    later = 1 - table.cumsum(axis=1)[:, cuts] / sizes  # each stratum's share after each cut
+    timeline = _Timeline(reviews.filter(dated), topics, mentioned[dated])
+    measures = list(timeline.measures()) if dated.any() else []
+    found = [strongest_change(measure.history) for measure in measures]
+    weights = np.array([measure.weight for measure in measures])
+    p_values = np.array([p_value for p_value, _ in found])
+    q_values = _q_values(np.where(weights > 0, p_values, np.nan), weights)
+    tests, changes, now = [], [], {}
+    for measure, (_, strongest), q_value in zip(measures, found, q_values, strict=True):
+        if not strongest:
+            continue
+        history, sure = measure.history, []
+        stages = _stages(history, strongest)
+        if q_value <= FALSE_DISCOVERY_RATE:
+            most_p = FALSE_DISCOVERY_RATE * measure.weight / weights.sum()
+            every = further_changes(history, strongest, most_p)
+            every = [s.change for s in _stages(history, every) if _is_visible(measure.name, s)]
+            sure = _stages(history, every)
+            changes += [timeline.describe(measure, stage) | {"q_value": q_value} for stage in sure]
+        if sure:
+            step, ordinary = split_days(history.days, every)
+            now[measure.name] = history.mean(ordinary & (step == step[ordinary].max()))
+        if measure.name not in _VISIBLE and (sure or stages):
+            tests.append(_test_row(measure.name, (sure or stages)[-1], q_value, bool(sure)))
+    table = pl.DataFrame(tests, _TRENDS, orient="row").fill_nan(None)
+    table = table.sort("q_value", nulls_last=True, maintain_order=True)
+    return Trends(table, pl.DataFrame(changes, _CHANGES), now)
 
-    rows, p_values = [], np.full(len(names), np.nan)
-    for column, name in enumerate(names):
-        found = mentioned.row[mentioned.col == column]
-        after = len(found) - np.bincount(periods[found], minlength=len(starts)).cumsum()[cuts]
-        totals = np.bincount(strata[found], minlength=len(sizes))
-        p_value, best, rises = _test_steps(after, totals, sizes[:, 0], later)
-        if len(found) >= MIN_MENTIONS:
-            p_values[column] = p_value
-        before = earlier[cuts[best]]
-        shares = (len(found) - after[best]) / before, after[best] / (len(reviews) - before)
-        rows.append(
-            (name, "rising" if rises else "falling", starts[cuts[best] + 1].item(), *shares)
+
+@dataclass(frozen=True)
+class _Stage:
+    """A change, with the days that are compared to measure it and their means."""
+
+    change: Change
+    before_days: np.ndarray
+    after_days: np.ndarray
+    before: float
+    after: float
+    until: int | None
+
+    @property
+    def shape(self) -> str:
+        shapes = (FALL, RISE) if self.change.last is None else (DIP, SPIKE)
+        return shapes[self.after > self.before]
+
+
+def _stages(history: History, changes: list[Change]) -> list[_Stage]:
+    """A step is measured between its neighbours, and an episode against the time around it."""
+    days, stages = history.days, []
+    step, ordinary = split_days(days, changes)
+    onsets = sorted(change.first for change in changes if change.last is None)
+    for change in changes:
+        number = int(np.searchsorted(onsets, change.first, "right"))
+        if change.last is None:
+            before, after = ordinary & (step == number - 1), ordinary & (step == number)
+            until = onsets[number] - 1 if number < len(onsets) else None
+        else:
+            before, after = (
+                ordinary & (step == number),
+                (days >= change.first) & (days <= change.last),
+            )
+            until = change.last
+        means = history.mean(before), history.mean(after)
+        if not np.isnan(means).any():
+            stages.append(_Stage(change, before, after, *means, until))
+    return stages
+
+
+def _is_visible(name: str, stage: _Stage) -> bool:
+    low, high = sorted((stage.before, stage.after))
+    if name in _VISIBLE:
+        return high - low >= _VISIBLE[name]
+    return high - low >= _VISIBLE_SHARE or high > _VISIBLE_RATIO * low
+
+
+def _test_row(name: str, stage: _Stage, q_value: float, flagged: bool) -> tuple[object, ...]:
+    """A measure's latest move, which for an episode is its end."""
+    since, shares = stage.change.first, (stage.before, stage.after)
+    if stage.change.last is not None:
+        since, shares = stage.change.last + 1, shares[::-1]
+    direction = "rising" if shares[1] > shares[0] else "falling"
+    return name, direction, q_value, flagged, _date(since), *shares, stage.shape
+
+
+class _Timeline:
+    """The dated reviews, by day."""
+
+    def __init__(self, reviews: pl.DataFrame, topics: pl.DataFrame, mentioned: sparse.csc_array):
+        self.reviews, self.topics, self.mentioned = reviews, topics, mentioned
+        dates, periods = (reviews[name].to_physical().to_numpy() for name in ("date", "period"))
+        self.days, firsts, self.day_of = np.unique(dates, return_index=True, return_inverse=True)
+        self.periods = periods[firsts]
+        self.read = reviews["read"].to_numpy()
+        self.negative = (reviews["polarity"] == "negative").to_numpy().astype(float)
+        self.groups, self.words = reviews["group_number"].to_numpy(), reviews["words"].to_numpy()
+        self.group_names = dict(reviews.select("group_number", "group").unique().iter_rows())
+
+    def measures(self) -> Iterator[_Measure]:
+        read = np.bincount(self.day_of, self.read, len(self.days))
+        for number, (name, kind) in enumerate(self.topics.select("topic", "kind").iter_rows()):
+            column = self.mentioned[:, [number]]
+            hits = np.bincount(self.day_of[column.indices], minlength=len(self.days))
+            weight = (_PROBLEM_WEIGHT if kind == PROBLEM else 1.0) * (hits.sum() >= MIN_MENTIONS)
+            history = self._history(np.column_stack([read - hits, hits]), np.arange(2.0), 1)
+            yield _Measure(name, weight, self.read, history, column)
+        yield self._overall(OVERALL, self.negative, 1)
+        if self.reviews["nps"].count():
+            yield self._overall(NPS, self.reviews["nps"].to_numpy(), -1)
+        elif self.reviews["stars"].count():
+            yield self._overall(RATING, self.reviews["stars"].to_numpy(), -1)
+
+    def _overall(self, name: str, values: np.ndarray, alarming: int) -> _Measure:
+        counted = ~np.isnan(values)
+        levels, level_of = np.unique(values[counted].round(2), return_inverse=True)
+        cells = self.day_of[counted] * len(levels) + level_of
+        tally = np.bincount(cells, minlength=len(self.days) * len(levels)).reshape(-1, len(levels))
+        return _Measure(
+            name, _OVERALL_WEIGHT, counted, self._history(tally, levels, alarming), values
         )
-    q_values = pl.Series(_q_values(p_values, priorities)).fill_nan(None)
-    columns = ["topic", "direction", "since", "share_before", "share_after"]
-    return (
-        pl.DataFrame(rows, schema=columns, orient="row")
-        .with_columns(q_value=q_values, flagged=(q_values <= FALSE_DISCOVERY_RATE).fill_null(False))
-        .select(list(_SCHEMA))
-        .sort("q_value", nulls_last=True, maintain_order=True)
-    )
+
+    def _history(self, tally: np.ndarray, levels: np.ndarray, alarming: int) -> History:
+        return History(self.days, self.periods, tally, levels, alarming).take(tally.any(axis=1))
+
+    def describe(self, measure: _Measure, stage: _Stage) -> dict[str, object]:
+        days = measure.history.days
+        before, after = (
+            np.isin(self.days, days[side])[self.day_of] & measure.counted
+            for side in (stage.before_days, stage.after_days)
+        )
+        split = split_change(measure.dense(), self.groups, before, after)
+        group = self.group_names.get(split.group)
+        is_overall = measure.name in (OVERALL, *_VISIBLE)
+        return {
+            "topic": measure.name,
+            "shape": stage.shape,
+            "since": _date(stage.change.first),
+            "until": None if stage.until is None else _date(stage.until),
+            "before": stage.before,
+            "after": stage.after,
+            "within": split.within,
+            "mix": split.mix,
+            "group": group,
+            "group_is": None if group is None else split.role,
+            "problem": self._main_problem(before, after) if is_overall else None,
+            "before_since": _date(days[stage.before_days][0]),
+            "length_ratio": self.words[after].mean() / self.words[before].mean(),
+        }
+
+    def _main_problem(self, before: np.ndarray, after: np.ndarray) -> str | None:
+        """The problem that moved most with the negative reviews, if it moved enough to matter."""
+        problems = ((self.topics["kind"] == PROBLEM) & self.topics["parent"].is_null()).to_numpy()
+        before, after = before & self.read, after & self.read
+        if not (problems.any() and before.any() and after.any()):
+            return None
+        difference = after / after.sum() - before / before.sum()
+        overall = difference @ self.negative
+        moves = (difference @ self.mentioned) * problems * np.sign(overall)
+        matters = moves.max() > _MAIN_PROBLEM * abs(overall)
+        return self.topics["topic"][int(moves.argmax())] if matters else None
 
 
-def _strata(groups: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    groups = pool_small(groups)
-    bands = np.clip(np.bincount(groups) // 60, 1, 10)[groups]
-    ranks = pl.DataFrame({"group": groups, "length": lengths}).select(
-        ((pl.col("length").rank("min") - 1) / pl.len()).over("group")
-    )
-    band = (ranks.to_series().to_numpy() * bands).astype(np.int64)
-    return np.unique(groups * 10 + band, return_inverse=True)[1]
+def _date(day: int) -> date:
+    return _EPOCH + int(day) * DAY
 
 
-def _test_steps(
-    after: np.ndarray, totals: np.ndarray, sizes: np.ndarray, later: np.ndarray
-) -> tuple[float, int, bool]:
-    """The p-value of the largest step, the cut at which it lies, and whether it goes up."""
-    spreads = totals * (sizes - totals) / np.maximum(sizes - 1, 1)
-    variances = spreads @ (later * (1 - later))
-    usable = np.flatnonzero(variances > 1e-9)
-    if not len(usable):
-        return np.nan, 0, True
-    after, later, variances, total = (
-        after[usable],
-        later[:, usable],
-        variances[usable],
-        totals.sum(),
-    )
-    expected = totals @ later
-    # With few mentions the normal tail is too thin; the likelihood ratio's is not.
-    deviance = xlogy(after, after / expected)
-    deviance += xlogy(total - after, (total - after) / (total - expected))
-    squares = np.minimum(2 * deviance * expected * (1 - expected / total), (after - expected) ** 2)
-    best = int((squares / variances).argmax())
-    z = np.sqrt(max(squares[best], 0) / variances[best])
-    # Worsley's bound for the largest of several statistics, each correlated with the next.
-    shared = spreads @ (later[:, 1:] * (1 - later[:, :-1]))
-    angles = np.arccos(np.clip(shared / np.sqrt(variances[1:] * variances[:-1]), -1, 1))
-    p_value = 2 * ndtr(-z) + np.exp(-z * z / 2) * angles.sum() / np.pi
-    return min(p_value, 1.0), int(usable[best]), bool(after[best] > expected[best])
-
-
-def _q_values(p_values: np.ndarray, priorities: np.ndarray) -> np.ndarray:
+def _q_values(p_values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     q_values, tested = p_values.copy(), np.flatnonzero(~np.isnan(p_values))
-    weighted = p_values[tested] * priorities[tested].sum() / priorities[tested]
+    weighted = p_values[tested] * weights[tested].sum() / weights[tested]
     order = np.argsort(weighted)
     stepped = weighted[order] / np.arange(1, len(order) + 1)
     q_values[tested[order]] = np.minimum(np.minimum.accumulate(stepped[::-1])[::-1], 1)

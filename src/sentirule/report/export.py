@@ -1,32 +1,43 @@
-"""The report's tables, and its topics as a file to edit."""
+"""The report's tables, as a folder with its topics file or as one workbook."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 
 from sentirule.errors import InputError
 from sentirule.insights.analysis import Analysis
+from sentirule.insights.tagging import mention_matrix
 from sentirule.insights.topics import OVERALL, is_edited, topics_to_toml
 from sentirule.io.atomic import atomic_output
-from sentirule.io.writing import check_output, write_table
+from sentirule.io.writing import check_output, new_column_prefix, write_table, write_workbook
 
-_COLUMNS = {
-    "topics": "topic kind terms reviews negative positive stars_lost low high",
-    "mentions": "row topic start end polarity",
-    "trends": "topic direction q_value flagged",
-}
+TABLES = (
+    *("tagged-reviews", "topics", "new-topics", "mentions", "trends", "changes", "comparison"),
+    *("groups", "periods", "topics-by-group", "topics-by-period", "topics-by-question"),
+)
+_TOPIC_COLUMNS = (
+    "topic kind terms reviews negative positive stars_lost low high parent share share_now cost"
+)
 
 
-def check_export(folder: Path, inputs: Sequence[Path], topics: Path | None) -> None:
+def is_workbook(target: Path) -> bool:
+    return target.suffix.lower() == ".xlsx"
+
+
+def check_export(target: Path, inputs: Sequence[Path], topics: Path | None) -> None:
     """Refuse, before any work, an export that would replace an input or someone's edits."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give --export a folder.")
-    if not folder.exists():
+    if is_workbook(target):
+        check_output(target, inputs)
         return
-    for name in (*_COLUMNS, "new-topics"):
-        check_output(folder / f"{name}.csv", inputs)
-    for path in _definition_files(folder, topics).values():
+    if target.exists() and not target.is_dir():
+        raise InputError(f"{target} is a file. Give --export a folder, or a name ending in .xlsx.")
+    if not target.exists():
+        return
+    for name in TABLES:
+        check_output(target / f"{name}.csv", inputs)
+    for path in _definition_files(target, topics).values():
         check_output(path, [*inputs, *([topics] if topics else [])])
         if path.exists() and is_edited(path):
             raise InputError(
@@ -35,27 +46,77 @@ def check_export(folder: Path, inputs: Sequence[Path], topics: Path | None) -> N
             )
 
 
-def write_export(analysis: Analysis, folder: Path, topics: Path | None) -> None:
-    """If `topics` were applied, those found besides go to files of their own."""
-    folder.mkdir(parents=True, exist_ok=True)
+def write_export(analysis: Analysis, target: Path, topics: Path | None) -> None:
+    """If `topics` were applied, those found besides are defined and listed apart."""
     new = analysis.topics.filter("new")["topic"].to_list()
-    listed = analysis.topics.with_columns(pl.col("terms").list.join("; "))
-    own = ~pl.col("topic").is_in([*new, OVERALL])
-    tables = {
-        name: frame.filter(own).select(columns.split())
-        for (name, columns), frame in zip(
-            _COLUMNS.items(), (listed, analysis.mentions, analysis.trends), strict=True
-        )
-    }
-    if topics:
-        tables["new-topics"] = listed.filter("new").select(_COLUMNS["topics"].split())
+    tables = _tables(analysis, new, applied=topics is not None)
+    if is_workbook(target):
+        write_workbook({name: table for name, table in tables.items() if len(table)}, target)
+        return
+    target.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
-        table = table.with_columns(pl.col(pl.Enum).cast(pl.String))
-        write_table(table, folder / f"{name}.csv")
-    for is_new, path in _definition_files(folder, topics).items():
+        write_table(table, target / f"{name}.csv")
+    for is_new, path in _definition_files(target, topics).items():
         chosen = [topic for topic in analysis.definitions if (topic.name in new) == is_new]
         with atomic_output(path) as stream:
             stream.write(topics_to_toml(chosen, analysis.health["language"]).encode())
+
+
+def _tables(analysis: Analysis, new: list[str], applied: bool) -> dict[str, pa.Table]:
+    listed = analysis.topics.with_columns(pl.col("terms").list.join("; "))
+    listed = listed.select(*_TOPIC_COLUMNS.split(), "^nps_cost$")
+    own = ~pl.col("topic").is_in([*new, OVERALL])
+    in_survey = () if analysis.answers.is_empty() else ("question",)
+    by_group = analysis.topics_by("group")
+    tables = {
+        "topics": listed.filter(own),
+        "new-topics": listed.filter(~own) if applied else None,
+        "comparison": analysis.comparison,
+        "changes": analysis.changes,
+        "trends": analysis.trends.filter(own),
+        "groups": analysis.groups,
+        "periods": analysis.periods,
+        "topics-by-group": by_group if len(analysis.groups) else by_group.clear(),
+        "topics-by-period": analysis.topics_by("period").drop_nulls("period"),
+        "topics-by-question": analysis.topics_by("question") if in_survey else None,
+        "mentions": analysis.mentions.filter(own).select(
+            "row", "topic", "start", "end", "polarity", *in_survey
+        ),
+    }
+    return {"tagged-reviews": _tagged_reviews(analysis)} | {
+        name: table.with_columns(pl.col(pl.Enum).cast(pl.String)).to_arrow()
+        for name, table in tables.items()
+        if table is not None
+    }
+
+
+def _tagged_reviews(analysis: Analysis) -> pa.Table:
+    """The input's columns, what the report made of each row, and 1 or 0 for each topic."""
+    rows, own = analysis.rows, analysis.dataset.table
+    added = rows.select(
+        "row",
+        pl.col("sentiment", "polarity").cast(pl.String),
+        *("set_aside", "date_problem", "period"),
+        *(["language"] if len(analysis.health["languages"]) > 1 else []),
+        counted_stars="stars",
+    )
+    prefix = new_column_prefix(own.column_names, added.columns)
+    # A name is prefixed only if it is taken, so that formulas can count on the others.
+    taken = {name.strip().casefold() for name in own.column_names}
+    names = [prefix + name if name in taken else name for name in added.columns]
+    taken.update(names)
+    columns = [column.to_arrow() for column in added]
+    topics = analysis.topics.with_row_index("number")
+    mentions = analysis.mentions.select("row", "topic").join(topics, on="topic")
+    mentioned = mention_matrix(mentions, rows["row"], len(topics)).astype("int8")
+    unread = ~rows["read"].to_numpy()
+    for number, name, kind in topics.select("number", "topic", "kind").iter_rows():
+        while name.strip().casefold() in taken:
+            name = f"{name} ({kind})"
+        taken.add(name.strip().casefold())
+        names.append(name)
+        columns.append(pa.array(mentioned[:, [number]].toarray()[:, 0], mask=unread))
+    return pa.Table.from_arrays([*own.columns, *columns], [*own.column_names, *names])
 
 
 def _definition_files(folder: Path, topics: Path | None) -> dict[bool, Path]:

@@ -1,74 +1,86 @@
-// The charts over time. Selecting a period opens its reviews.
+// The charts over time. Selecting a point opens its reviews.
 
-const STYLE = getComputedStyle(document.body);
-const colour = (name) => STYLE.getPropertyValue(`--${name}`).trim();
-const percent = (value) => `${+value.toFixed(1)}%`;
-const CHART_HEIGHT = 210;
+const CHART_HEIGHT = 190;
 const PRINT_WIDTH = 320;
+const LABEL_WIDTH = 84;
+const SHARES = { format: (share) => `${+(100 * share).toFixed(1)}%`, range: (plot, low, high) => [0, Math.min(1.1 * high || 1, 1)] };
+const LOOKS = {
+  "(average rating)": { tone: "ink", format: (stars) => String(+stars.toFixed(2)), range: [1, 5] },
+  "(NPS)": { tone: "ink", format: (score) => String(Math.round(score)), range: [-100, 100] },
+  "(reviews)": { tone: "positive", format: number, range: (plot, low, high) => [0, 1.1 * high], bars: true },
+  praise: { ...SHARES, tone: "positive" },
+  request: { ...SHARES, tone: "request" },
+  aspect: { ...SHARES, tone: "quiet" },
+};
 
-function describeChart({ chart, trend }) {
-  const each = (read) => data.periods.map(read);
-  const steady = (read) => each((p, at) => (p.reviews < data.leastInPeriod ? null : read(p, at)));
-  const share = { axis: "Share of reviews", format: percent };
-  if (chart === "trend") {
-    const { counts, query, kind } = data.trends[trend];
-    const tone = { problem: "negative", praise: "positive", aspect: "quiet" }[kind];
-    return { ...share, tone, query, counts, values: steady((p, at) => (100 * counts[at]) / p.reviews) };
-  }
-  if (chart === "negative") {
-    const values = steady((p) => (100 * p.negative) / p.reviews);
-    return { ...share, tone: "negative", query: { polarity: 0 }, counts: each((p) => p.negative), values };
-  }
-  const counts = each((p) => p.reviews);
-  if (chart === "stars") {
-    const format = (value) => String(+value.toFixed(2));
-    return { axis: "Stars", format, tone: "ink", range: [1, 5], counts, values: steady((p) => p.stars) };
-  }
-  return { axis: "Reviews", format: number, tone: "positive", bars: true, counts, values: counts };
-}
+// A canvas does not follow the page's colours, so each drawing asks for them again.
+const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 function drawChart(holder) {
-  const { axis, format, tone, range, bars, query, counts, values } = describeChart(holder.dataset);
-  const times = data.periods.map((period) => Date.parse(period.period) / 864e5);
-  const labelAt = (time) => data.periods[times.indexOf(time)]?.label ?? "";
-  const step = (times.at(-1) - times[0]) / (times.length - 1);
-  const font = `12px ${STYLE.fontFamily}`;
-  const text = { stroke: colour("quiet"), font, labelFont: font, ticks: { show: false } };
-  // As many periods as have room for their names.
+  const chart = data.charts[holder.dataset.chart];
+  const { tone, format, range, bars } = LOOKS[chart.kind] ?? { ...SHARES, tone: "negative" };
+  const places = chart.label.map((_, at) => at);
+  const label = (at) => chart.label[at] + (chart.partial[at] ? " (partial)" : "");
+  const hollow = (at) => chart.partial[at] || (!bars && chart.thin[at]);
+  const values = (keep) => chart.value.map((value, at) => (keep(at) ? value : null));
+  const font = `12px ${getComputedStyle(document.body).fontFamily}`;
+  const text = { stroke: colour("quiet"), font, ticks: { show: false } };
+  // As many names as have room, counted back from the latest.
   const splits = (plot) => {
-    const gap = ((times.at(-1) - times[0] + step) * 85) / (plot.width - 70);
-    return times.reduce((kept, time) => (time - (kept.at(-1) ?? -Infinity) >= gap ? [...kept, time] : kept), []);
+    const step = Math.ceil((places.length * LABEL_WIDTH) / Math.max(plot.width - 70, LABEL_WIDTH));
+    return places.filter((at) => (places.length - 1 - at) % step === 0);
   };
-  const look = bars
-    ? { paths: uPlot.paths.bars({ size: [0.7, 50] }), fill: colour(tone), width: 0, points: { show: false } }
-    : { width: 2, points: { show: times.length <= 40, size: 5, fill: colour(tone) } };
+  const stroke = colour(tone);
+  const none = { show: false };
+  const columns = uPlot.paths.bars({ size: [0.7, 50] });
+  const marks = bars
+    ? [
+        [values((at) => !hollow(at)), { paths: columns, fill: stroke, width: 0, points: none }],
+        [values(hollow), { paths: columns, stroke, width: 1.5, points: none }],
+      ]
+    : [
+        [chart.level, { stroke: colour("quiet"), width: 1, dash: [4, 3], paths: uPlot.paths.stepped({ align: 1 }), points: none }],
+        [values((at) => !chart.thin[at] || chart.partial[at]), { stroke, width: 2, spanGaps: true, points: { show: places.length <= 45, size: 5, fill: stroke } }],
+        [values(hollow), { stroke, width: 0, points: { show: true, size: 8, width: 1.5, fill: colour("paper") } }],
+      ];
+  const readout = element("small", "readout");
+  const describe = ({ cursor: { idx: at } }) => {
+    const figure = at === null || chart.value[at] === null ? "" : bars ? "" : `${format(chart.value[at])} of `;
+    readout.textContent = at === null ? "" : `${label(at)}: ${figure}${counted(chart.total[at], "review")}`;
+  };
   const options = {
-    width: holder.clientWidth,
+    width: holder.clientWidth || PRINT_WIDTH,
     height: CHART_HEIGHT,
-    padding: [12, 24, 0, 0],
-    cursor: { y: false, drag: { x: false } },
-    scales: {
-      x: { time: false, range: [times[0] - step / 2, times.at(-1) + step / 2] },
-      y: { range: range ?? ((plot, low, high) => [0, 1.08 * high || 1]) },
-    },
+    padding: [10, 30, 0, 0],
+    legend: none,
+    cursor: { y: false, drag: { x: false }, points: none },
+    hooks: { setLegend: [describe] },
+    scales: { x: { time: false, range: [-0.5, places.length - 0.5] }, y: { range } },
     axes: [
-      { ...text, size: 28, grid: { show: false }, splits, values: (plot, ticks) => ticks.map(labelAt) },
-      { ...text, label: axis, labelSize: 18, grid: { stroke: colour("line"), width: 1 }, values: (plot, ticks) => ticks.map(format) },
+      { ...text, size: 40, grid: none, splits, values: (plot, ticks) => ticks.map((at) => label(at).replace(" (", "\n(")) },
+      { ...text, size: 50, grid: { stroke: colour("line"), width: 1 }, values: (plot, ticks) => ticks.map(format) },
     ],
-    series: [
-      { label: "Period", value: (plot, time) => labelAt(time) },
-      { ...look, label: axis, stroke: colour(tone), value: (plot, value) => (value === null ? "" : format(value)) },
-    ],
+    series: [{}, ...marks.map(([, series]) => series)],
   };
-  const plot = new uPlot(options, [times, values], holder);
-  plot.over.addEventListener("click", () => {
-    const at = plot.cursor.idx;
-    if (at !== null) openReader({ ...query, from: at, to: at }, counts[at]);
+  const plot = new uPlot(options, [places, ...marks.map(([points]) => points)], holder);
+  holder.append(readout);
+  plot.over.addEventListener("click", ({ offsetX }) => {
+    const at = plot.posToIdx(offsetX);
+    openReader({ ...chart.query, from: chart.from[at], to: chart.to[at] }, chart.count[at]);
   });
-  const resize = (width) => plot.batch(() => plot.setSize({ width, height: CHART_HEIGHT }));
-  new ResizeObserver(() => holder.clientWidth === plot.width || resize(holder.clientWidth)).observe(holder);
-  addEventListener("beforeprint", () => resize(PRINT_WIDTH));
-  addEventListener("afterprint", () => resize(holder.clientWidth));
+  const redraw = (width) => width && plot.batch(() => plot.setSize({ width, height: CHART_HEIGHT }));
+  new ResizeObserver(() => holder.clientWidth === plot.width || isPrinting() || redraw(holder.clientWidth)).observe(holder);
+  return (width) => redraw(width ?? holder.clientWidth);
 }
 
-document.querySelectorAll("[data-chart]").forEach(drawChart);
+const isPrinting = () => document.documentElement.classList.contains("printing");
+const redraws = [...document.querySelectorAll("[data-chart]")].map(drawChart);
+function redrawAll(printing) {
+  document.documentElement.classList.toggle("printing", printing);
+  for (const redraw of redraws) redraw(printing ? PRINT_WIDTH : undefined);
+}
+addEventListener("beforeprint", () => redrawAll(true));
+addEventListener("afterprint", () => redrawAll(false));
+for (const query of ["(prefers-color-scheme: dark)", "(forced-colors: active)"]) {
+  matchMedia(query).addEventListener("change", () => redrawAll(isPrinting()));
+}

@@ -1,182 +1,111 @@
-// The panel of reviews. Their text reaches the page only as text nodes.
-"use strict";
+// The panel of reviews, and its filters.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const reviews = data.rows.map((row) => Object.fromEntries(data.columns.map((name, at) => [name, row[at]])));
-const [dialog, form, results, statusLine, more] = ["reader", "filters", "results", "status", "more"].map(
-  (id) => document.getElementById(id),
-);
-const SIDES = ["negative", "neutral", "positive"];
+const [dialog, form, results, statusLine, more] = ["reader", "filters", "results", "status", "more"].map(byId);
 const PAGE_SIZE = 25;
-const EXCERPT = 500;
 
-const isPolar = (review) => review.stars !== null && review.polarity !== 1;
+const starsSide = ({ stars }) => (stars === null ? null : (stars > 2.5) + (stars >= 3.5));
+const isPolar = (review) => !review.setAside && [0, 2].includes(starsSide(review));
 const SUBSETS = {
-  "": () => true,
+  "": (review) => review.counted,
+  read: (review) => !review.setAside,
+  unread: (review) => review.counted && review.setAside,
   unexplained: (review) => review.unexplained,
   contradicts: (review) => review.contradicts,
-  agrees: (review) => isPolar(review) && review.sentiment === review.polarity,
-  differs: (review) => isPolar(review) && review.sentiment !== review.polarity,
-  unrated: (review) => review.stars === null,
-  undated: (review) => review.period < 0,
+  agrees: (review) => isPolar(review) && review.sentiment === starsSide(review),
+  differs: (review) => isPolar(review) && review.sentiment !== starsSide(review),
+  unrated: (review) => review.counted && review.stars === null,
+  undated: (review) => review.counted && review.dateProblem,
+  date: (review, reason) => review.counted && review.dateProblem === reason,
+  aside: (review, reason) => review.setAside === reason,
+  language: (review, code) => !review.setAside && review.language === code,
 };
 
 let matches = [];
 let wanted = null;
 
-const number = (value) => value.toLocaleString("en");
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children);
-  return node;
-}
-
 function readFilters() {
   const filters = Object.fromEntries(new FormData(form));
-  for (const name of ["topic", "polarity", "group", "from", "to"]) {
-    filters[name] = filters[name] === "" ? null : Number(filters[name]);
-  }
-  filters.words = fold(filters.search).split(/\s+/).filter(Boolean);
-  return filters;
+  for (const name of ["topic", "polarity", "group", "question"]) filters[name] = filters[name] ? Number(filters[name]) : null;
+  const [subset, detail] = filters.only.split(":");
+  return { ...filters, subset, detail, patterns: searchPatterns(filters.search) };
 }
 
-// A mark is [topic, start, end, polarity, score]. With a topic chosen, polarity is its mention's.
-function marksOf(review) {
-  if (wanted.topic === null) return review.marks;
-  return review.marks.filter(
-    ([topic, , , side]) => topic === wanted.topic && (wanted.polarity ?? side) === side,
-  );
+// With a topic or a question chosen, the polarity is that of the mention or the answer.
+const fitsPart = (part) => (wanted.question ?? part.question) === part.question && (wanted.polarity ?? part.polarity) === part.polarity;
+
+function mentionsOf(review) {
+  if (wanted.topic === null) return review.mentions.filter(({ topic }) => data.topics[topic].kind !== "aspect");
+  return review.mentions.filter((mention) => mention.topic === wanted.topic && fitsPart(mention));
 }
 
-function hasWords(review) {
-  if (!wanted.words.length) return true;
-  review.folded ??= fold([review.text, review.group_name, review.date].join(" "));
-  return wanted.words.every((word) => review.folded.includes(word));
+function isWithin(review, { group, from, to }) {
+  if ((group ?? review.group) !== review.group) return false;
+  return !(from || to) || (review.date !== null && !review.dateProblem && review.date >= (from || "") && review.date <= (to || "9999"));
 }
 
 function fits(review) {
-  const { topic, polarity, group, from, to, only } = wanted;
-  if (topic === null ? (polarity ?? review.polarity) !== review.polarity : !marksOf(review).length) return false;
-  if ((group ?? review.group) !== review.group) return false;
-  if ((from !== null || to !== null) && (review.period < (from ?? 0) || review.period > (to ?? Infinity))) return false;
-  return SUBSETS[only](review) && hasWords(review);
+  if (!SUBSETS[wanted.subset](review, wanted.detail) || !isWithin(review, wanted)) return false;
+  if (wanted.topic !== null) {
+    if (!mentionsOf(review).length) return false;
+  } else if (wanted.question !== null) {
+    if (!review.answers.some(fitsPart)) return false;
+  } else if ((wanted.polarity ?? review.polarity) !== review.polarity) return false;
+  return hasWords(review, wanted.patterns);
 }
 
 function merit(review) {
-  if (wanted.only === "contradicts") return review.contradicts;
-  if (wanted.topic !== null) return Math.max(...marksOf(review).map((mark) => mark[4]));
-  return review.lean * (review.polarity - 1) - Math.abs(Math.log(review.text.length / 160)) / 5;
-}
-
-function setAside(reason) {
-  return data.setAside
-    .filter(([why]) => why === reason)
-    .map(([, row, text]) => ({ row, text, marks: [], stars: null }))
-    .filter(hasWords);
+  if (wanted.subset === "contradicts") return review.contradicts;
+  if (wanted.topic !== null) return Math.max(...mentionsOf(review).map((mention) => mention.score));
+  return review.setAside ? -100 : review.lean * (review.polarity - 1) - Math.abs(Math.log(review.text.length / 160)) / 5;
 }
 
 // `count` is the number that was selected, which covers all reviews even if the page does not.
 function refresh(count) {
   wanted = readFilters();
-  const used = wanted.only in SUBSETS;
-  matches = used
-    ? reviews
-        .filter(fits)
-        .map((review) => [merit(review), review])
-        .sort((a, b) => b[0] - a[0])
-        .map(([, review]) => review)
-    : setAside(wanted.only);
-  const found = `${number(matches.length)} review${matches.length === 1 ? "" : "s"}`;
+  matches = reviews
+    .filter(fits)
+    .map((review) => [merit(review), review])
+    .sort((a, b) => b[0] - a[0])
+    .map(([, review]) => review);
+  const found = counted(matches.length, wanted.subset === "aside" ? "row" : "review");
   if (count > matches.length) {
     statusLine.textContent = `A sample of ${number(matches.length)} of the ${number(count)} reviews`;
   } else {
     statusLine.textContent = count === undefined && data.sampled ? `${found} in this page's sample` : found;
   }
+  const subset = wanted.subset && form.elements.only.selectedOptions[0].text;
+  byId("reader-title").textContent = data.topics[wanted.topic]?.name || subset || data.groups[wanted.group] || "Reviews";
   results.replaceChildren();
   showMore();
+  byId("scroller").scrollTop = 0;
 }
 
 function showMore() {
   const shown = results.children.length;
-  results.append(...matches.slice(shown, shown + PAGE_SIZE).map(card));
+  const cards = matches.slice(shown, shown + PAGE_SIZE).map((review) => card(review, mentionsOf(review), wanted.patterns));
+  results.append(...cards);
   more.hidden = results.children.length >= matches.length;
-}
-
-// The class of each character that is to be highlighted. Offsets count code points.
-function highlights(review, characters) {
-  const classes = new Array(characters.length).fill("");
-  for (const [, start, end, side] of marksOf(review)) classes.fill(`side-${side}`, start, end);
-  if (wanted.words.length) {
-    const folded = characters.map(fold);
-    const owners = folded.flatMap((piece, at) => new Array(piece.length).fill(at));
-    const text = folded.join("");
-    for (const word of wanted.words) {
-      for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + word.length)) {
-        classes.fill("found", owners[at], owners[at + word.length - 1] + 1);
-      }
-    }
-  }
-  return classes;
-}
-
-function passage(characters, classes, start, end) {
-  const paragraph = element("p", "", start > 0 ? "… " : "");
-  for (let at = start, stop; at < end; at = stop) {
-    for (stop = at + 1; stop < end && classes[stop] === classes[at]; ) stop++;
-    const words = characters.slice(at, stop).join("");
-    paragraph.append(classes[at] ? element("mark", classes[at], words) : words);
-  }
-  if (end < characters.length) paragraph.append(" …");
-  return paragraph;
-}
-
-function card(review) {
-  const characters = Array.from(review.text);
-  const classes = highlights(review, characters);
-  const facts = [
-    review.stars === null ? SIDES[review.polarity] : `★ ${review.stars} of 5`,
-    review.contradicts ? `reads ${SIDES[review.sentiment]}` : "",
-    review.group_name,
-    review.date,
-    `row ${review.row}`,
-  ];
-  const item = element("li", "", element("small", "", facts.filter(Boolean).join(" · ")));
-  const whole = () => passage(characters, classes, 0, characters.length);
-  if (characters.length <= 1.3 * EXCERPT) {
-    item.append(whole());
-    return item;
-  }
-  const best = wanted.topic === null ? 0 : marksOf(review).sort((a, b) => b[4] - a[4])[0]?.[1];
-  const focus = Math.max(classes.indexOf("found"), 0) || best || 0;
-  const start = focus < EXCERPT / 2 ? 0 : Math.min(characters.indexOf(" ", focus - EXCERPT / 2) + 1 || focus, focus);
-  const excerpt = passage(characters, classes, start, Math.min(start + EXCERPT, characters.length));
-  const expand = element("button", "link", "Read all");
-  expand.addEventListener("click", () => {
-    excerpt.replaceWith(whole());
-    item.tabIndex = -1;
-    item.focus();
-    expand.remove();
-  });
-  item.append(excerpt, expand);
-  return item;
+  return cards[0];
 }
 
 function openReader(query, count) {
   form.reset();
-  for (const [name, value] of Object.entries(query)) form.elements[name].value = value;
-  refresh(count);
+  for (const [name, value] of Object.entries(query)) form.elements[name].value = value ?? "";
   dialog.showModal();
-  dialog.scrollTop = 0;
+  refresh(count);
+  // An entry of its own in the history lets Back close the panel instead of the report.
+  if (!history.state?.reading) history.pushState({ reading: true }, "");
 }
 
+addGroups(form.elements.group);
 document.addEventListener("click", ({ target }) => {
   const source = target.closest("[data-query]");
   if (source) openReader(JSON.parse(source.dataset.query), Number(source.dataset.count));
-  if (target.id === "close") dialog.close();
 });
+byId("close").addEventListener("click", () => dialog.close());
+dialog.addEventListener("close", () => !dialog.open && history.state?.reading && history.back());
+addEventListener("popstate", () => dialog.close());
+if (history.state?.reading) history.replaceState(null, "");
 form.addEventListener("input", () => refresh());
 form.addEventListener("submit", (event) => event.preventDefault());
-more.addEventListener("click", showMore);
+more.addEventListener("click", () => showMore().focus());

@@ -1,0 +1,78 @@
+"""From rows to the texts that topics are found in, and from their mentions back to rows."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from sentirule.insights.polarity import polarity_of_stars
+from sentirule.insights.sentiment import Sentiment
+from sentirule.insights.topics import Topic
+from sentirule.reviews.dataset import Dataset
+
+_OFFSETS = ("start", "end", "quote_start", "quote_end")
+_DISTINCTIVE_BYTES = 40
+
+
+def is_survey(dataset: Dataset) -> bool:
+    return len(dataset.questions) > 1 or any(question.slant for question in dataset.questions)
+
+
+def answers_of(
+    dataset: Dataset, rows: pl.DataFrame, sentiment: Sentiment, trusted: bool
+) -> pl.DataFrame:
+    """The texts of the rows that are read: each whole, or in a survey each answer apart."""
+    read = rows.filter("read").select(
+        *("row", "text", "date", "group", "language", "group_number"),
+        *("lean", "sentiment", "polarity", "words"),
+        stars=pl.when(trusted).then("stars"),
+    )
+    if not is_survey(dataset):
+        nothing = pl.lit(None, pl.String)
+        return read.with_columns(question=nothing, slant=nothing, offset=pl.lit(0, pl.Int64))
+    answers = dataset.answers.select(
+        "row", "text", pl.col("question", "slant").cast(pl.String), offset=pl.col("start").cast(int)
+    ).join(read.drop("text"), on="row", maintain_order="left")
+    return (
+        answers.with_columns(sentiment.read(answers["text"]).select("lean", "sentiment"))
+        .with_columns(
+            polarity=pl.coalesce(polarity_of_stars(pl.col("stars")), "sentiment"),
+            words=pl.col("text").str.len_bytes() // 6 + 1,
+        )
+        .select(*read.columns, "question", "slant", "offset")
+    )
+
+
+def place_mentions(
+    mentions: pl.DataFrame, answers: pl.DataFrame, topics: list[Topic]
+) -> pl.DataFrame:
+    """Mentions by input row, with offsets in the row's text and the `number` of their topic.
+
+    A narrower topic's mention is also one of its broad topic.
+    """
+    numbers = {topic.name: number for number, topic in enumerate(topics)}
+    parents = pl.Series([numbers.get(topic.parent or "") for topic in topics], dtype=pl.Int32)
+    mentions = mentions.with_columns(pl.col("topic").cast(pl.Int32))
+    if parents.count():
+        inherited = mentions.with_columns(topic=parents.gather(mentions["topic"])).drop_nulls(
+            "topic"
+        )
+        same = ["review", "topic", "start", "end"]
+        mentions = pl.concat([mentions, inherited]).unique(same, keep="first").sort(same)
+    placed = mentions.with_columns(answers.select("row", "question", "offset")[mentions["review"]])
+    if placed["offset"].max():
+        placed = placed.with_columns(pl.col(*_OFFSETS, "marks") + pl.col("offset"))
+    return placed.rename({"topic": "number"}).drop("review", "offset")
+
+
+def mention_matrix(mentions: pl.DataFrame, rows: pl.Series, n_topics: int) -> sparse.csc_array:
+    """Sparse, these ascending rows by topics: 1 where the row mentions the topic."""
+    pairs = mentions.select("row", "number").unique().filter(pl.col("row").is_in(rows.implode()))
+    places = rows.search_sorted(pairs["row"]).to_numpy(), pairs["number"].to_numpy()
+    return sparse.csc_array((np.ones(len(pairs)), places), (len(rows), n_topics))
+
+
+def carried_over(rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.Series:
+    """Which rows the earlier file has too, as it does when each export holds all reviews so far."""
+    key = pl.struct(pl.col("text").hash(), "stars", "date").hash()
+    telling = pl.col("date").is_not_null() | (pl.col("text").str.len_bytes() >= _DISTINCTIVE_BYTES)
+    return rows.select(telling & key.is_in(earlier.select(key).to_series().implode())).to_series()
