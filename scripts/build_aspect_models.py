@@ -18,7 +18,7 @@ from sentirule.aspects.model import AspectModel
 from sentirule.aspects.training import Trainer, with_corpus_words
 from sentirule.languages import language_file, languages_with
 from sentirule.reviews.semeval import Corpus, Opinion, Sentence, read_semeval
-from sentirule.text.detection import LanguageGate
+from sentirule.text.language_check import LanguageGate
 
 LAPTOPS = ("laptops-2014", "laptops-2015")
 
@@ -149,7 +149,7 @@ def build_model(
         plain = plain_mentions([sentence for _, sentence in judged], background)
         judged += [(judged[0][0], sentence) for sentence in plain]
     gate = LanguageGate.for_language(language)
-    texts = [sentence.text for _, sentence in judged] + 2 * [*gate.native, *gate.foreign]
+    texts = [sentence.text for _, sentence in judged] + 2 * gate.words
     background = with_corpus_words(background, texts)
 
     categorised = Corpus([sentence for _, sentence in sentences(plan.categories)])

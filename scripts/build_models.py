@@ -23,8 +23,8 @@ from sentirule.rules.model import RuleModel, Weighting
 from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import BUILT_IN, RuleTable
 from sentirule.scoring.classes import Classes
-from sentirule.text.detection import LanguageGate
 from sentirule.text.language import get_language
+from sentirule.text.language_check import LanguageGate
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 

@@ -89,6 +89,8 @@ def read_split(file: str) -> pl.DataFrame:
     frame = readers[path.suffix](path).rename(
         {"review": "text", "stars": "rating", "summary": "title"}, strict=False
     )
+    if "split" in frame:
+        frame = frame.filter(pl.col("split") != "test")
     if "label" not in frame:
         frame = frame.with_columns(
             label=(pl.col("rating") - 3)

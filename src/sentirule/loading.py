@@ -1,7 +1,7 @@
 """Opening a saved or built-in model of any kind."""
 
 import os
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,10 +11,14 @@ from sentirule.languages import language_file, languages_with
 from sentirule.model_file import NewerModelError, Parts, read_model
 
 if TYPE_CHECKING:
+    from sentirule.multilingual import MultilingualModel
+    from sentirule.rules.model import RuleModel
+    from sentirule.rules.overrides import Override
     from sentirule.text.buffers import Texts
 
 LANGUAGES = tuple(languages_with("model.sentirule"))
-BUILT_IN = (*LANGUAGES, *(f"{code}-aspects" for code in languages_with("aspects.sentirule")))
+AUTO = "auto"
+BUILT_IN = (AUTO, *LANGUAGES, *(f"{code}-aspects" for code in languages_with("aspects.sentirule")))
 
 # Imported on demand, so that each kind of model pays only for its own code.
 _KINDS = {
@@ -26,10 +30,13 @@ _KINDS = {
 
 
 def load(model: str | os.PathLike[str], overrides: str | os.PathLike[str] | None = None) -> Any:
-    """Open "en", "es", "en-aspects", "es-aspects" or a saved file.
+    """Open a saved file, or a built-in model: a language's code, or one such as "en-aspects".
 
+    "auto" gives each text the built-in model of its own language.
     `overrides` names a table of corrections to a rule model: phrase, class and strength.
     """
+    if model == AUTO:
+        return _every_language(overrides)
     if model not in BUILT_IN and not Path(model).exists():
         raise InputError(
             f"There is no model file at {model}. The built-in models are {', '.join(BUILT_IN)}; "
@@ -45,9 +52,28 @@ def load(model: str | os.PathLike[str], overrides: str | os.PathLike[str] | None
     return apply_overrides(loaded, overrides)
 
 
+def _every_language(overrides: str | os.PathLike[str] | None) -> "MultilingualModel":
+    from sentirule.multilingual import MultilingualModel
+
+    if overrides is None:
+        return MultilingualModel(load)
+    # Read now, so that a fault in the table shows at once, and workers need no copy of the file.
+    from sentirule.rules.overrides import read_overrides
+
+    table = read_overrides(overrides, MultilingualModel.classes)
+    return MultilingualModel(partial(_corrected, table, str(overrides)))
+
+
+def _corrected(overrides: "list[Override]", path: str, code: str) -> "RuleModel":
+    from sentirule.rules.overrides import with_overrides
+
+    return with_overrides(load(code), overrides, path)
+
+
 def language_for(texts: "Texts", language: str = "auto") -> str:
     """The built-in model for some texts: English, if they give no sign of any language."""
-    from sentirule.text.detection import UNKNOWN, settle_language
+    from sentirule.text.detection import settle_language
+    from sentirule.text.detector import UNKNOWN
 
     code = settle_language(language, texts).code
     if code in LANGUAGES:

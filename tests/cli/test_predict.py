@@ -54,7 +54,7 @@ def test_reading_runs_only_a_few_batches_ahead(monkeypatch):
 
 
 def test_an_empty_text_keeps_its_row_and_has_no_prediction(cli, trained, tmp_path):
-    (path := tmp_path / "in.csv").write_text("id,text\n1,superb\n2,\n3,zzzqqq\n")
+    (path := tmp_path / "in.csv").write_text("id,text\n1,superb\n2,\n3,Monday\n")
     run = cli("predict", path, "-m", trained, "--json")
     assert [row["status"] for row in run.json] == ["ok", "empty", "no-evidence"]
     assert [row["predicted"] for row in run.json] == ["positive", None, None]
@@ -124,15 +124,29 @@ def test_explained_text_cannot_drive_the_terminal(cli, trained):
 def test_the_built_in_model_follows_the_language(cli, tmp_path, text, language):
     (path := tmp_path / "in.txt").write_text(f"{text}\n")
     run = cli("predict", path)
-    assert f"built-in {language}" in run.err
-    assert run.rows[0]["predicted"] == "negative"
+    assert f"Languages: 1 {language}" in run.err
+    assert (run.rows[0]["predicted"], run.rows[0]["language"]) == ("negative", language)
+
+
+def test_a_language_that_starts_late_in_a_stream_gets_its_own_model(cli, tmp_path):
+    for number, text in enumerate(
+        ["They would not answer my awful emails", "Llegó rota y es muy mala"]
+    ):
+        (tmp_path / f"{number}.csv").write_text("review,language\n" + f"{text},?\n" * 50)
+    rows = cli("predict", tmp_path).rows
+    assert [row["sentirule_language"] for row in rows] == ["en"] * 50 + ["es"] * 50
+    assert {(row["predicted"], row["language"]) for row in rows} == {("negative", "?")}
+    forced = cli("predict", tmp_path, "--language", "Spanish").rows
+    assert [row["sentirule_language"] for row in forced] == ["other"] * 50 + ["es"] * 50
+    assert "sentirule_language" not in cli("predict", tmp_path, "-m", "en").rows[0]
 
 
 def test_another_language_is_told_how_to_train(cli, tmp_path):
-    (path := tmp_path / "in.txt").write_text("Das ist nicht gut und ich bin sehr traurig\n" * 5)
+    (path := tmp_path / "in.txt").write_text("Det er ikke godt, og jeg er meget skuffet\n" * 5)
     run = cli("predict", path)
     assert (run.status, run.out) == (2, "")
     assert "sentirule train" in run.err
+    assert cli("predict", path, "-m", "auto").rows[0]["status"] == "other-language"
 
 
 def test_overrides_correct_the_model(cli, trained, tmp_path):

@@ -48,7 +48,7 @@ def test_a_prior_brings_words_that_training_lacked_and_is_saved():
 
 
 def test_rows_without_a_verdict_have_a_status(fitted):
-    texts = ["", None, "zzqx", "El hotel es muy bonito pero las camas son duras", "Great lamp"]
+    texts = ["", None, "7", "El hotel es muy bonito pero las camas son duras", "Great lamp"]
     statuses = ["empty", "empty", "no-evidence", "other-language", "ok"]
     frame = fitted.predict_frame(texts)
     assert (frame["status"].to_list(), frame["predicted"][2]) == (statuses, "neutral")

@@ -19,8 +19,8 @@ from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import MINED, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.text import buffers
-from sentirule.text.detection import LanguageGate
 from sentirule.text.language import get_language
+from sentirule.text.language_check import LanguageGate
 
 RULES = {("good",): 2, ("¬good",): -2, ("bad",): -3, ("stopped working",): -4, ("lid", "leaks"): -1}
 

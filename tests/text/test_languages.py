@@ -18,9 +18,11 @@ import pathlib, sys
 import sentirule.languages
 
 sentirule.languages.FOLDER = pathlib.Path(sys.argv[1])
+from scripts.build_detector import build
 from sentirule.classifiers.rule_trainer import RuleTrainer
 from sentirule.text.language import get_language
 
+build().save()
 texts = ["zug vek gloo", "zug vek brax", "zug nix vek gloo", "zug nix vek brax"] * 10
 model = RuleTrainer().fit(texts, ["good", "bad", "bad", "good"] * 10).model_
 print(get_language("toyish").code, model.language.code)
@@ -30,7 +32,7 @@ print(model.predict_frame(["it was the best that we have had"])["status"][0])
 
 
 def test_a_new_folder_is_a_language_with_its_own_negation(tmp_path):
-    shutil.copytree(FOLDER / "en", tmp_path / "en")
+    shutil.copytree(FOLDER / "en", tmp_path / "en", ignore=shutil.ignore_patterns("*recipe.toml"))
     (tmp_path / "toy").mkdir()
     for name, text in TOY.items():
         (tmp_path / "toy" / name).write_text(text)

@@ -25,7 +25,8 @@ from sentirule.reviews.aspect_table import read_aspects
 from sentirule.reviews.semeval import Corpus
 from sentirule.scoring.folds import Seed
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import LanguageGate, settle_language
+from sentirule.text.detection import settle_language
+from sentirule.text.language_check import LanguageGate
 
 if TYPE_CHECKING:
     import polars as pl

@@ -21,8 +21,8 @@ from sentirule.model_file import Parts, require, write_model
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.verdicts import softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
-from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.flags import SENTENCE_START
+from sentirule.text.language_check import LanguageGate, foreign_rows
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
 

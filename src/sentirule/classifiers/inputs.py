@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from sentirule.loading import load
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import Classes, Label, Labels
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import LanguageGate, foreign_rows
+from sentirule.text.language_check import LanguageGate, foreign_rows
 from sentirule.text.tokens import Tokens
+from sentirule.text.vocabulary import Vocabulary
 
 _MOST_FOREIGN = 0.02  # with more training rows in other languages, the model answers those too
 
@@ -41,10 +43,14 @@ def open_prior(prior: Any, language: str) -> RuleModel | None:
 
 
 def gate_for(language: str, tokens: Tokens) -> LanguageGate:
-    """The gate for a model trained on these texts, whose vocabulary must hold the gate's words."""
+    """The gate for a model trained on these texts. It has none if many would not pass it."""
     gate = LanguageGate.for_language(language)
-    is_mixed = foreign_rows(tokens, gate.votes(tokens.vocabulary)).mean() > _MOST_FOREIGN
-    return LanguageGate([], []) if is_mixed else gate
+    tokens = tokens.in_vocabulary(Vocabulary(gate.words))
+    # Texts full of jargon get the milder check, which lets unknown words pass.
+    for choice in (gate, replace(gate, shared=[])):
+        if foreign_rows(tokens, choice.votes(tokens.vocabulary)).mean() <= _MOST_FOREIGN:
+            return choice
+    return LanguageGate([], [])
 
 
 def _by_class(classes: Classes, class_weight: dict[Label, float]) -> np.ndarray:

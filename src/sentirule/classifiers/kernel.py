@@ -28,7 +28,8 @@ from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Label, Labels
 from sentirule.scoring.folds import Seed, as_seed, text_groups
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import LanguageGate, settle_language
+from sentirule.text.detection import settle_language
+from sentirule.text.language_check import LanguageGate
 from sentirule.vectors.shipped import shipped_space
 
 _COMPONENTS = 256  # plenty for the few columns that pass through the kernel

@@ -33,8 +33,10 @@ from sentirule.scoring.explanation import Explanation
 from sentirule.scoring.privacy import shareable_words
 from sentirule.scoring.verdicts import OK
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import UNKNOWN, LanguageGate, detect_language, settle_language
+from sentirule.text.detection import detect_language, settle_language
+from sentirule.text.detector import UNKNOWN
 from sentirule.text.language import Language, get_language
+from sentirule.text.language_check import LanguageGate
 
 if TYPE_CHECKING:
     import polars as pl

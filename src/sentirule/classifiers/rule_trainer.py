@@ -22,7 +22,8 @@ from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import SEVERAL_LABELS, Classes, Label, Labels
 from sentirule.scoring.folds import Seed, as_seed
 from sentirule.text.buffers import Texts
-from sentirule.text.detection import LanguageGate, settle_language
+from sentirule.text.detection import settle_language
+from sentirule.text.language_check import LanguageGate
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.shipped import shipped_space
@@ -106,7 +107,7 @@ class RuleTrainer:
         words = chain(
             space.words if space else (),
             prior.table.patterns.words if prior else (),
-            gate.native + gate.foreign,
+            gate.words,
         )
         return Corpus(Scanner(language, words), chain([first], batches)), prior
 

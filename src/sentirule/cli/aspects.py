@@ -142,7 +142,9 @@ def predict(
             )
             found = columns["row"]
             columns["row"] = _shifted(found, rows)
-            write(with_columns(kept.take(found), columns, prefix))
+            write(
+                with_columns(kept.take(found), columns, {name: prefix + name for name in columns})
+            )
             rows, mentions = rows + len(batch), mentions + len(found)
             mentioned += len(found.unique())
     announce(source.ledger)

@@ -7,7 +7,7 @@ import typer
 from sentirule.cli import estimators as est
 from sentirule.cli import options as opt
 from sentirule.cli.metrics import print_metrics
-from sentirule.cli.models import built_in_for, open_model
+from sentirule.cli.models import model_for, open_model
 from sentirule.cli.printing import announce, print_json
 from sentirule.errors import InputError
 
@@ -92,7 +92,7 @@ def evaluate(
         estimator = recipe.build(language, seed, source.order, isinstance(labels[0], int))
         metrics = cross_validate(estimator, texts, labels, cv, seed)
     else:
-        scorer = scorer or open_model(built_in_for(texts, language), overrides)
+        scorer = scorer or model_for(texts, None, language, overrides)
         metrics = assess(scorer, texts, labels)
     if as_json:
         print_json(metrics.as_dict() | {"rows": source.ledger.as_dict()})

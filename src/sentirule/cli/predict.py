@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from sentirule.cli import options as opt
-from sentirule.cli.models import built_in_for, open_model
+from sentirule.cli.models import announce_languages, model_for
 from sentirule.cli.printing import announce, print_json, print_rich
 from sentirule.errors import InputError
 
@@ -33,7 +33,8 @@ def predict(
     """Label each review, in a file of any size.
 
     The output has the input's rows and columns, then predicted, confidence, p_<class>, mixed and
-    status (ok, empty, no-evidence or other-language).
+    status (ok, empty, no-evidence or other-language). Without --model, each row gets the built-in
+    model of its own language, and a last column names that language.
 
     \b
     Examples:
@@ -41,19 +42,18 @@ def predict(
       echo "Arrived late and broken" | sentirule predict -
     """
     from sentirule.cli.streaming import with_columns, worked_ahead
-    from sentirule.io.writing import new_column_prefix, table_writer
+    from sentirule.io.writing import new_column_names, table_writer
     from sentirule.reviews.source import open_reviews
 
     source = open_reviews(file, text=text, encoding=encoding, sheet=sheet)
     batches = iter(source)
     first = next(batches)
-    name = model or built_in_for(first.text, language)
-    scorer = open_model(name, overrides)
-    prefix = new_column_prefix(source.column_names, list(scorer.predict_columns([], explain)))
-    if prefix:
-        announce(f"The input has a column named like ours, so ours begin with {prefix}.")
-    inputs = [*source.files, Path(name), Path(overrides or name)]
-    statuses: Counter[str] = Counter()
+    scorer = model_for(first.text, model, language, overrides)
+    names = new_column_names(source.column_names, list(scorer.predict_columns([], explain)))
+    if renamed := [new for name, new in names.items() if new != name]:
+        announce(f"The input has a column named like ours, so ours are {', '.join(renamed)}.")
+    inputs = [*source.files, *(Path(path) for path in (model, overrides) if path)]
+    counts: dict[str, Counter[str]] = {"status": Counter(), "language": Counter()}
     default = ".json" if as_json else ".csv"
     with table_writer(output, inputs=inputs, default=default) as write:
         for batch, columns in worked_ahead(
@@ -61,10 +61,14 @@ def predict(
             chain([first], batches),
             output,
         ):
-            write(with_columns(batch.table, columns, prefix))
-            for counted in columns["status"].value_counts().to_pylist():
-                statuses[counted["values"]] += counted["counts"]
+            write(with_columns(batch.table, columns, names))
+            for name in counts.keys() & columns.keys():
+                for counted in columns[name].drop_null().value_counts().to_pylist():
+                    counts[name][counted["values"]] += counted["counts"]
     announce(source.ledger)
+    if language == "auto":
+        announce_languages(counts["language"])
+    statuses = counts["status"]
     if statuses.keys() - {"ok"}:
         announce(f"Status: {', '.join(f'{n:,} {s}' for s, n in statuses.most_common())}.")
 
@@ -86,7 +90,7 @@ def explain(
     """
     if text == "-":
         text = _read_standard_input()
-    why = open_model(model or built_in_for([text], language), overrides).explain(text)
+    why = model_for([text], model, language, overrides).explain(text)
     if as_json:
         print_json(asdict(why) | {"probabilities": why.probabilities})
     else:

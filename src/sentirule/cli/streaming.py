@@ -25,9 +25,11 @@ def worked_ahead(
     return map_ahead(lambda batch: (batch, work(batch)), batches)
 
 
-def with_columns(rows: pa.RecordBatch, columns: dict[str, pa.Array], prefix: str) -> pa.RecordBatch:
+def with_columns(
+    rows: pa.RecordBatch, columns: dict[str, pa.Array], new_names: dict[str, str]
+) -> pa.RecordBatch:
     """The input's rows, with our columns after theirs."""
-    names = [prefix + name for name in columns]
+    names = [new_names[name] for name in columns]
     if clashes := set(names) & set(rows.column_names):
         raise InputError(
             f"The column {excerpt(min(clashes))} first appears late in the input, and one of ours "

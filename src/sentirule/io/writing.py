@@ -32,6 +32,16 @@ def new_column_prefix(existing: Iterable[str], new: Sequence[str]) -> str:
     return prefix
 
 
+def new_column_names(existing: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+    """What to call each new column. Many inputs have a `language`, and it renames only ours."""
+    others = [name for name in new if name != "language"]
+    prefix = new_column_prefix(existing, others)
+    names = {name: prefix + name for name in new}
+    if "language" in names:
+        names["language"] = new_column_prefix(existing, [names["language"]]) + names["language"]
+    return names
+
+
 def check_output(path: Location, inputs: Iterable[Location]) -> None:
     """Refuse an output that would replace one of the inputs, or that has nowhere to go."""
     target = Path(path)

@@ -25,13 +25,13 @@ from sentirule.scoring.classes import Classes
 from sentirule.scoring.model import ScoringModel
 from sentirule.scoring.verdicts import EMPTY, NO_EVIDENCE, Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
+from sentirule.text.language_check import LanguageGate, foreign_rows
 
 
 def make_scorer(word_lists: WordLists, language: Language, gate: LanguageGate) -> Scorer:
     """Training and scoring must scan alike, since known words decide how stretched ones read."""
-    return Scorer(word_lists, language, words=[*gate.native, *gate.foreign])
+    return Scorer(word_lists, language, words=gate.words)
 
 
 @dataclass(eq=False, repr=False)

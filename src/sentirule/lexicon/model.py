@@ -15,8 +15,8 @@ from sentirule.scoring.explanation import Evidence
 from sentirule.scoring.model import ScoringModel
 from sentirule.scoring.verdicts import Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, share
-from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
+from sentirule.text.language_check import LanguageGate, foreign_rows
 from sentirule.text.tokens import readable
 from sentirule.threads import map_threads
 
@@ -39,7 +39,7 @@ class LexiconModel(ScoringModel):
     gate: LanguageGate
 
     def __post_init__(self) -> None:
-        words = [*self.gate.native, *self.gate.foreign]
+        words = self.gate.words
         lists = self.word_lists.plus(self.induced)
         self.scorer = Scorer(lists, self.language, self.whole_sentence, words)
         self._votes = self.gate.votes(self.scorer.scanner.vocabulary)

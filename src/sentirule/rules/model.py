@@ -16,8 +16,8 @@ from sentirule.scoring.explanation import Evidence
 from sentirule.scoring.model import TOP_REASONS, ScoringModel
 from sentirule.scoring.verdicts import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, Verdicts
 from sentirule.text.buffers import Column, share
-from sentirule.text.detection import LanguageGate, foreign_rows
 from sentirule.text.language import Language
+from sentirule.text.language_check import LanguageGate, foreign_rows
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
@@ -65,7 +65,7 @@ class RuleModel(ScoringModel):
     gate: LanguageGate
 
     def __post_init__(self) -> None:
-        words = [*self.table.patterns.words, *self.gate.native, *self.gate.foreign]
+        words = [*self.table.patterns.words, *self.gate.words]
         self.scanner = Scanner(self.language, words)
         self.matcher = Matcher(self.table.patterns, self.scanner.vocabulary)
         self._known_names: dict[int, str] = {}

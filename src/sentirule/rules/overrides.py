@@ -39,7 +39,13 @@ class Override:
 
 def apply_overrides(model: RuleModel, path: str | os.PathLike[str]) -> RuleModel:
     """A copy of the model that follows a table with the columns phrase, class and strength."""
-    overrides = _read(path, model.classes)
+    return with_overrides(model, read_overrides(path, model.classes), path)
+
+
+def with_overrides(
+    model: RuleModel, overrides: list[Override], path: str | os.PathLike[str]
+) -> RuleModel:
+    """The same, for a table that has been read from `path`."""
     try:
         language, words = _as_single_words(model.language, [o.phrase for o in overrides])
     except InputError as error:
@@ -65,7 +71,7 @@ def apply_overrides(model: RuleModel, path: str | os.PathLike[str]) -> RuleModel
     return replace(model, table=table, language=language, gate=gate)
 
 
-def _read(path: str | os.PathLike[str], classes: Classes) -> list[Override]:
+def read_overrides(path: str | os.PathLike[str], classes: Classes) -> list[Override]:
     table = read_table(path, ("phrase", "class", "label", "strength"))
     phrases = find_column(table.column_names, "phrase", "word", "rule", "term", "text", "pattern")
     labels = find_column(table.column_names, "class", "label", "sentiment")

@@ -32,16 +32,19 @@ def _column(name: str) -> Column:
     return sql.col(f"`{name.replace('`', '``')}`")  # quoted, or a dot would mean a nested field
 
 
+def text_column(frame: DataFrame, text: str | Sequence[str]) -> Column:
+    """The text, or several columns as its lines."""
+    parts = [_column(name).cast("string") for name in column_names(frame, text, "text")]
+    return sql.concat_ws("\n", *(sql.coalesce(part, sql.lit("")) for part in parts))
+
+
 def labelled_rows(
     frame: DataFrame, text: str | Sequence[str], label: str, *, keep_empty: bool
 ) -> tuple[DataFrame, Classes, np.ndarray]:
     """The usable rows as the columns `text` and `label`, their classes, and each class's size."""
-    parts = [_column(name).cast("string") for name in column_names(frame, text, "text")]
+    texts = text_column(frame, text)
     (label,) = column_names(frame, label, "label")
-    rows = frame.select(
-        sql.concat_ws("\n", *(sql.coalesce(part, sql.lit("")) for part in parts)).alias("text"),
-        _column(label).alias("label"),
-    )
+    rows = frame.select(texts.alias("text"), _column(label).alias("label"))
     missing = sql.col("label").isNull() | sql.col("label").cast("string").isin("", "NaN")
     reason = sql.when(missing, "with no label")
     if not keep_empty:

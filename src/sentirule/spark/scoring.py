@@ -13,10 +13,12 @@ from pyspark.sql.types import StructField, StructType
 
 from sentirule.errors import InputError
 from sentirule.io.arrays import as_strings, join_strings
-from sentirule.io.writing import new_column_prefix
+from sentirule.io.writing import new_column_names
 from sentirule.loading import load
+from sentirule.multilingual import MultilingualModel
 from sentirule.scoring.model import ScoringModel
-from sentirule.spark.frames import column_names
+from sentirule.spark.frames import column_names, text_column
+from sentirule.text.detection import SAMPLE_ROWS
 
 Columns = dict[str, pa.Array]
 
@@ -29,12 +31,17 @@ def predict(
     Args:
         frame: Any DataFrame. Its rows and columns are kept.
         model: A model, a fitted classifier, a built-in model's name or a path on the driver.
+            "auto" gives each row its own language's model, and adds the column `language`.
         text: The column of texts, or several to join, such as a title and a body.
         explain: Also add `evidence`, each row's strongest rules.
     """
     model = _light(model)
     if not isinstance(model, ScoringModel):
         raise InputError("predict needs a model of whole texts. For aspects, use find_aspects.")
+    if isinstance(model, MultilingualModel) and not model.mix:
+        # Settled once, so that a short text's language does not depend on its partition.
+        rows = [] if frame.isStreaming else frame.select(text_column(frame, text)).take(SAMPLE_ROWS)
+        model = model.for_texts([row[0] for row in rows])
     return _add_columns(frame, model, text, partial(_verdicts, explain=explain))
 
 
@@ -78,8 +85,8 @@ def _add_columns(
 ) -> DataFrame:
     places = [frame.columns.index(name) for name in column_names(frame, text, "text")]
     added = compute(model, pa.array([""]))
-    prefix = new_column_prefix(frame.columns, list(added))
-    fields = [StructField(prefix + name, from_arrow_type(new.type)) for name, new in added.items()]
+    names = new_column_names(frame.columns, list(added))
+    fields = [StructField(names[name], from_arrow_type(new.type)) for name, new in added.items()]
     schema = StructType([*frame.schema.fields, *fields])
     # A worker rebuilds the model when it first asks for `value`, and keeps it for its later tasks.
     shared = frame.sparkSession.sparkContext.broadcast(model)
@@ -89,7 +96,7 @@ def _add_columns(
             parts = [as_strings(batch.column(place)) for place in places]
             texts = parts[0] if len(parts) == 1 else join_strings(parts, "\n")
             for name, column in compute(shared.value, texts).items():
-                batch = batch.append_column(prefix + name, column)
+                batch = batch.append_column(names[name], column)
             yield batch
 
     return frame.mapInArrow(extend, schema)

@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sentirule.compiled import kernel
 from sentirule.errors import InputError
 from sentirule.io.limits import MAX_TEXT_BYTES
 from sentirule.threads import thread_count
@@ -16,6 +17,13 @@ _LEAST_SHARE = 1 << 17  # characters that are worth starting a thread for
 
 Texts = Any  # a list, a NumPy array, or a pandas, Polars or Arrow column of strings
 Column = Any  # a list or an Arrow string array
+
+
+class Encoded(NamedTuple):
+    """Texts that are already UTF-8: read-only bytes, and each text's offset plus the end."""
+
+    data: np.ndarray
+    bounds: np.ndarray
 
 
 def as_column(texts: Texts) -> Column:
@@ -97,8 +105,10 @@ def _arrow_offsets(column: Column) -> np.ndarray:
     return np.frombuffer(column.buffers()[1], np.int64, len(column) + 1, 8 * column.offset)
 
 
-def utf8(column: Column) -> tuple[np.ndarray, np.ndarray]:
-    """The column's bytes (read-only), and the offset of each text in them plus the end."""
+def utf8(column: Column | Encoded) -> Encoded:
+    """The column's bytes, which a scan takes in place of the column."""
+    if type(column) is Encoded:
+        return column
     if type(column) is list:
         try:
             encoded = list(map(str.encode, column))
@@ -117,4 +127,22 @@ def utf8(column: Column) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(
             f"A text has {longest:,} bytes; the limit is {MAX_TEXT_BYTES:,}. Split it."
         )
-    return data, bounds
+    return Encoded(data, bounds)
+
+
+def take_texts(texts: Encoded, rows: np.ndarray) -> Encoded:
+    """These texts, in this order."""
+    bounds = np.zeros(len(rows) + 1, np.int64)
+    np.cumsum(texts.bounds[rows + 1] - texts.bounds[rows], out=bounds[1:])
+    data = np.empty(bounds[-1], np.uint8)
+    _copy_texts(texts.data, texts.bounds[rows], bounds, data)
+    data.flags.writeable = False
+    return Encoded(data, bounds)
+
+
+@kernel
+def _copy_texts(data: np.ndarray, starts: np.ndarray, bounds: np.ndarray, into: np.ndarray) -> None:
+    for text in range(len(starts)):
+        source, target = np.uint64(starts[text]), np.uint64(bounds[text])
+        for at in range(np.uint64(bounds[text + 1] - bounds[text])):
+            into[target + at] = data[source + at]

@@ -1,63 +1,123 @@
-"""Which language texts are in, from their common words."""
+"""Which language each text is in, and which most of a file is in."""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from sentirule.compiled import kernel
-from sentirule.languages import default_language, languages_with, read_toml
-from sentirule.model_file import Parts
-from sentirule.text.buffers import Texts, as_column, as_text
-from sentirule.text.flags import NON_LATIN, SYMBOL
+from sentirule.languages import default_language, languages_with
+from sentirule.text.buffers import Column, Texts, as_column, share, take_texts, utf8
+from sentirule.text.detector import detector
+from sentirule.text.detector_kernels import NAT
 from sentirule.text.language import Language, get_language
-from sentirule.text.scanner import Scanner
-from sentirule.text.tokens import Tokens
-from sentirule.text.vocabulary import Vocabulary
+from sentirule.threads import map_threads
 
-UNKNOWN = "plain"
-_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 1000, 400
-_GATE_WORDS = 60  # of each text; the rest would not change the answer
+OTHER = "other"  # stands for any language that has no built-in model
+SAMPLE_ROWS = 1000
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
-
-@cache
-def _word_lists() -> dict[str, dict[str, list[str]]]:
-    """The `common` and `shared` words by language. The default comes first, so it wins a tie."""
-    lists: dict[str, dict[str, list[str]]] = {"common": {}, "shared": {}}
-    for code in dict.fromkeys([default_language(), *languages_with("common-words.toml")]):
-        for part, words in read_toml(code, "common-words.toml").items():
-            lists[part][code] = words.split()
-    return lists
+# Before a file is read, it counts as this many texts in the default language, in each other
+# language that has a model, and in each of the rest.
+_DEFAULT_START, _BUILT_IN_START, _OTHER_START = 0.8, 0.2, 0.02
+# However many texts are in one language, another keeps this part of its start.
+_LEAST_SHARE = 0.02
+_NEARLY_ALL = 0.9
 
 
 @cache
-def _ballots() -> tuple[Scanner, np.ndarray]:
-    """A scanner, and how each of its words splits one vote among the languages."""
-    common = _word_lists()["common"]
-    scanner = Scanner(Language(strip_accents=True), [w for words in common.values() for w in words])
-    votes = np.zeros((len(scanner.vocabulary), len(common)))
-    for column, words in enumerate(common.values()):
-        votes[scanner.vocabulary.ids(words), column] = 1
-    return scanner, votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
+def _has_model() -> np.ndarray:
+    return np.isin(detector().codes, languages_with("model.sentirule"))
+
+
+@cache
+def _starts() -> np.ndarray:
+    starts = np.where(_has_model(), _BUILT_IN_START, _OTHER_START)
+    starts[detector().codes.index(default_language())] = _DEFAULT_START
+    return starts
+
+
+@cache
+def row_codes() -> np.ndarray:
+    """The languages that a row can be given: those with a model, and then OTHER."""
+    return np.append(np.array(detector().codes)[_has_model()], OTHER)
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageMix:
+    """What is known of a file's languages. It decides the texts that are too short to tell.
+
+    `counts` has, for each of the detector's languages, the sampled texts that are surely in it.
+    `prior` is what each costs a text at the start, and `places` is its place in `row_codes`.
+    The last of `places` is for a text with no words.
+    """
+
+    counts: np.ndarray
+    prior: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Texts) -> "LanguageMix":
+        """From a sample that is spread over the texts."""
+        found, sure = detector().find(_sample(texts), _no_mix().prior)
+        return cls.from_counts(np.bincount(found[sure], minlength=len(_starts())))
+
+    @classmethod
+    def from_counts(cls, counts: np.ndarray) -> "LanguageMix":
+        weights = counts + _starts() * (1 + _LEAST_SHARE * counts.sum())
+        prior = (NAT * np.log(weights.max() / weights)).astype(np.int16)
+        has_model = _has_model()
+        places = np.where(has_model, has_model.cumsum() - 1, has_model.sum())
+        wordless = weights[has_model].argmax()
+        return cls(counts, prior, np.append(places, wordless).astype(np.int8))
+
+    @property
+    def main(self) -> str | None:
+        """The commonest language, or None if no text is surely in any."""
+        return detector().codes[self.counts.argmax()] if self.counts.any() else None
+
+    @property
+    def is_mixed(self) -> bool:
+        return bool(self.counts.max() < _NEARLY_ALL * self.counts.sum())
+
+    @property
+    def lacks_models(self) -> bool:
+        """Whether nearly all the texts are in languages that have no built-in model."""
+        return bool(self.counts[~_has_model()].sum() > _NEARLY_ALL * self.counts.sum())
+
+    def rows(self, piece: Column) -> np.ndarray:
+        """Each text's place in `row_codes`."""
+        return self.places[detector().find(piece, self.prior)[0]]
+
+
+@cache
+def _no_mix() -> LanguageMix:
+    return LanguageMix.from_counts(np.zeros(len(_starts()), np.int64))
+
+
+def _sample(texts: Texts) -> Column:
+    column = as_column(texts)
+    if len(column) <= SAMPLE_ROWS:
+        return column
+    # Not at even steps, which would see one language of a file whose rows take turns.
+    rows = np.arange(SAMPLE_ROWS) * _GOLDEN_RATIO % 1 * len(column)
+    rows = np.unique(rows.astype(np.int64))
+    if type(column) is list:
+        return [column[row] for row in rows.tolist()]
+    return take_texts(utf8(column), rows)
+
+
+def row_languages(texts: Texts) -> np.ndarray:
+    """The code of each text's language, or OTHER if there is no built-in model for it."""
+    column = as_column(texts)
+    return row_codes()[np.concatenate(map_threads(LanguageMix.of(column).rows, share(column)))]
 
 
 def detect_language(texts: Texts) -> str | None:
-    """The code of the language that most texts are in.
+    """The code of the language that most texts are in, whether or not it has a model.
 
     It is UNKNOWN for a language with no word list, and None if the texts give no sign of any.
     """
-    column = as_column(texts)
-    sample = column[:: max(1, len(column) // _SAMPLE_ROWS)]
-    listed = sample if type(sample) is list else sample.to_pylist()
-    scanner, votes = _ballots()
-    tokens = scanner.scan_known([as_text(text)[:_SAMPLE_CHARACTERS] for text in listed])
-    totals = np.bincount(tokens.words, minlength=len(votes)) @ votes
-    words = np.count_nonzero(tokens.flags & SYMBOL == 0)
-    if np.count_nonzero(tokens.flags & NON_LATIN) > words / 2:
-        return UNKNOWN
-    if totals.max() > 0.08 * words:
-        return list(_word_lists()["common"])[totals.argmax()]
-    return UNKNOWN if words >= 100 else None
+    return LanguageMix.of(texts).main
 
 
 def settle_language(language: str | Language, texts: Texts) -> Language:
@@ -65,62 +125,3 @@ def settle_language(language: str | Language, texts: Texts) -> Language:
     if language == "auto":
         language = detect_language(texts) or default_language()
     return get_language(language)
-
-
-@dataclass(frozen=True)
-class LanguageGate:
-    """Tells which rows are clearly not in a model's language. With no words, it passes all."""
-
-    native: list[str]
-    foreign: list[str]
-
-    @classmethod
-    def for_language(cls, code: str) -> "LanguageGate":
-        common, shared = _word_lists()["common"], _word_lists()["shared"]
-        if code not in common or not get_language(code).roles:  # a list alone is too short
-            return cls([], [])
-        others = {word for other, words in common.items() if other != code for word in words}
-        own = set(common[code])
-        return cls(sorted(own - others), sorted(others - own - set(shared.get(code, ()))))
-
-    def votes(self, vocabulary: Vocabulary) -> np.ndarray:
-        """For `foreign_rows`. The vocabulary must hold the gate's words."""
-        votes = np.zeros(len(vocabulary) if self.native else 0, np.int8)
-        if self.native:
-            votes[vocabulary.ids(self.native)] = 1
-            votes[vocabulary.ids(self.foreign)] = -1
-        return votes
-
-    def to_parts(self) -> Parts:
-        parts = Parts()
-        parts.add_strings("native", self.native)
-        parts.add_strings("foreign", self.foreign)
-        return parts
-
-    @classmethod
-    def from_parts(cls, parts: Parts) -> "LanguageGate":
-        return cls(parts.strings("native"), parts.strings("foreign"))
-
-
-def foreign_rows(tokens: Tokens, votes: np.ndarray) -> np.ndarray:
-    """Whether each text is clearly in another language."""
-    foreign = np.zeros(len(tokens.offsets) - 1, np.bool_)
-    if len(votes):
-        _find_foreign(tokens.words, tokens.flags, tokens.offsets, votes, foreign)
-    return foreign
-
-
-@kernel
-def _find_foreign(
-    words: np.ndarray, flags: np.ndarray, offsets: np.ndarray, votes: np.ndarray, found: np.ndarray
-) -> None:
-    for text in range(len(found)):
-        native = foreign = total = 0
-        stop = min(offsets[text + 1], offsets[text] + _GATE_WORDS)
-        for at in range(np.uint64(offsets[text]), np.uint64(stop)):
-            vote = votes[np.uint32(words[at] if words[at] < len(votes) else 0)]
-            native += vote > 0
-            foreign += (vote < 0) | (flags[at] & NON_LATIN != 0)
-            total += flags[at] & SYMBOL == 0
-        enough = 2 * foreign >= total or (foreign >= 2 and 8 * foreign >= total)
-        found[text] = foreign > 2 * native and enough
