@@ -138,7 +138,7 @@ def test_negation_ends_with_its_clause_and_skips_idioms():
     assert marked("Not only quiet. Without a doubt great", flags.NEGATED) == []
     assert marked("I can't recommend this place enough", flags.NEGATED) == []
     assert marked("Sin duda bueno. No me gustó", flags.NEGATED, SPANISH) == ["me", "gusto"]
-    assert marked("ne pas not good", flags.NEGATED, Scanner("fr")) == []
+    assert marked("ne pas not good", flags.NEGATED, Scanner("sv")) == []
 
 
 def test_sentences_and_clauses():

@@ -1,12 +1,10 @@
 """The Scoring Algorithm's word lists, read from data files that users can copy and edit."""
 
 import os
-import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +13,7 @@ from sentirule.errors import InputError
 from sentirule.languages import FOLDER, language_file
 from sentirule.lexicon import kernels
 from sentirule.model_file import Parts, require
+from sentirule.text.entries import entries
 from sentirule.text.language import Language
 from sentirule.text.scanner import Scanner
 
@@ -29,9 +28,6 @@ _LISTS = {
     "neutral": 0,
 }
 _SIGNS = {"positive": 1, "negative": -1}
-_INFLECTED = re.compile(r"(\w+)((?:/[a-z])+)")
-
-Inflections = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -78,9 +74,9 @@ class WordLists:
         )
 
 
-def spell(entries: Iterable[str], language: str | Language) -> list[str]:
+def spell(written: Iterable[str], language: str | Language) -> list[str]:
     """Each entry as the scanner reads it, which is empty for mere punctuation."""
-    return [" ".join(words) for words in Scanner(language).scan(list(entries)).word_lists()]
+    return [" ".join(words) for words in Scanner(language).scan(list(written)).word_lists()]
 
 
 @cache
@@ -115,37 +111,19 @@ def written_entries(path: str | os.PathLike[str]) -> list[tuple[str, float, int]
         if data:
             raise ValueError(f"there is no list called {next(iter(data))}")
         ranked = [
-            (rank > 0, form, size, bit)
+            (inflected, form, size, bit)
             for text, size, bit in groups
-            for entry in re.split("[,\n]", text)
-            for rank, form in enumerate(_forms(entry, inflections))
+            for form, inflected in entries(text, inflections)
         ]
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise InputError(
             f"Cannot read the word lists in {path}: {error}. "
             f"Follow the format of the files opinions.toml in {FOLDER}."
         ) from error
-    return [row[1:] for row in sorted(ranked, key=lambda row: row[0]) if row[1]]
+    return [row[1:] for row in sorted(ranked, key=lambda row: row[0])]
 
 
 def _size(key: str) -> float:
     if not 0 < (size := float(key)) <= MAX_SIZE:
         raise ValueError(f"the size {key} is not above 0 and at most {MAX_SIZE}")
     return size
-
-
-def _forms(entry: str, inflections: Inflections) -> Iterator[str]:
-    return map(" ".join, product(*(_inflect(word, inflections) for word in entry.split())))
-
-
-def _inflect(written: str, inflections: Inflections) -> list[str]:
-    if not (marked := _INFLECTED.fullmatch(written)):
-        return [written]
-    forms = [word := marked[1]]
-    for name in marked[2].split("/")[1:]:
-        endings = [ending for ending in inflections.get(name, {}) if word.endswith(ending)]
-        if not endings:
-            raise ValueError(f"[inflections.{name}] has no ending that fits {word}")
-        ending = max(endings, key=len)
-        forms += [word.removesuffix(ending) + new for new in inflections[name][ending].split()]
-    return forms

@@ -96,12 +96,18 @@ class RuleModel(ScoringModel):
         return Verdicts(scores, status, mixed)
 
     def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:
-        tokens = self.scanner.scan_known([text], spans=True)
+        tokens, changes = self.scanner.scan_with_notes(text)
         matches, places = self.matcher.locate(tokens)
         spans: dict[int, list[tuple[int, int]]] = {}
         starts, ends = tokens.starts[places[:, 1]].tolist(), tokens.ends[places[:, 2]].tolist()
         for term, start, end in zip(places[:, 0].tolist(), starts, ends, strict=True):
             spans.setdefault(term, []).append((start, end))
+        changed = {
+            term: changes[at]
+            for term, first, last in (places.tolist() if changes else ())
+            for at in range(first, last + 1)
+            if at in changes
+        }
         rules, labels = matches.patterns, self.classes_.tolist()
         contributions = self.table.weights[rules] * self.weighting.strengths(matches)[:, None]
         evidence = [
@@ -111,7 +117,7 @@ class RuleModel(ScoringModel):
                 or sorted(span for term in self.matcher.terms_of(rule) for span in spans[term]),
                 dict(zip(labels, contribution, strict=True)),
                 ORIGINS[origin],
-                note,
+                changed.get(rule, note),
             )
             for rule, name, contribution, origin, note in zip(
                 rules.tolist(),

@@ -18,7 +18,7 @@ from sentirule.rules.table import USER, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.terminal import excerpt
 from sentirule.text.language import Language
-from sentirule.text.scan_kernels import REWRITE_WIDTH
+from sentirule.text.rewrites import REWRITE_WIDTH
 from sentirule.text.scanner import Scanner
 
 IGNORE = "ignore"
@@ -121,7 +121,7 @@ def _as_single_words(language: Language, phrases: list[str]) -> tuple[Language, 
     """A language that reads each phrase as one word, and those words."""
 
     def spell(language: Language) -> list[list[str]]:
-        return Scanner(language).scan(phrases).word_lists() if phrases else []
+        return Scanner(language.without_constructions()).scan(phrases).word_lists()
 
     _refuse_unread_symbols(language, phrases)
     lengths = [len(words) for words in spell(language)]
@@ -151,7 +151,7 @@ def _as_single_words(language: Language, phrases: list[str]) -> tuple[Language, 
 
 def _refuse_unread_symbols(language: Language, phrases: list[str]) -> None:
     """An override of "A+" would otherwise be one of every "a"."""
-    tokens = Scanner(language).scan(phrases, spans=True)
+    tokens = Scanner(language.without_constructions()).scan(phrases, spans=True)
     for row, (phrase, words) in enumerate(zip(phrases, tokens.word_lists(), strict=True)):
         unread = list(phrase)
         for at in range(tokens.offsets[row], tokens.offsets[row + 1]):

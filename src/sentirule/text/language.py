@@ -1,18 +1,22 @@
 """What the scanner knows of a language. It comes from a data file, and travels with each model."""
 
-from dataclasses import asdict, dataclass, field
+import re
+import unicodedata
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 
 import numpy as np
 
 from sentirule.errors import InputError
-from sentirule.languages import codes_by_name, read_toml
-from sentirule.model_file import NewerModelError, Parts, require
+from sentirule.languages import codes_by_name, language_file, read_toml
+from sentirule.model_file import NewerModelError, Parts
 from sentirule.text import flags, scan_kernels
+from sentirule.text.constructions import Construction, compile_constructions
+from sentirule.text.entries import entries
+from sentirule.text.rewrites import AFTER_ANY_WORD, compile_rewrites
 from sentirule.text.vocabulary import Vocabulary
 
-SCANNER_VERSION = 1
-GAP = "..."
+SCANNER_VERSION = 2
 
 _ROLES = {
     "negators": flags.NEGATOR,
@@ -22,6 +26,10 @@ _ROLES = {
     "scope_ends": flags.SCOPE_END,
     "abbreviations": flags.ABBREVIATION,
 }
+_SIDES = {"praise": ("positive", flags.PRAISE), "faults": ("negative", flags.FAULT)}
+_CLEAR_OPINION = 0.5  # the least size, in opinions.toml, of a word of praise or a fault
+_LINES = re.compile(r"\S.*")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
@@ -33,56 +41,61 @@ class Language:
     negation_scope: int = 0
     roles: dict[str, list[str]] = field(default_factory=dict)
     rewrites: dict[str, str] = field(default_factory=dict)
+    split_tags: bool = False
+    classes: dict[str, str] = field(default_factory=dict, repr=False)
+    constructions: list[Construction] = field(default_factory=list, repr=False)
 
     def to_parts(self) -> Parts:
-        return Parts({"scanner": SCANNER_VERSION, **asdict(self)})
+        settings = {part.name: getattr(self, part.name) for part in fields(self)}
+        constructions = [vars(construction) for construction in self.constructions]
+        return Parts({"scanner": SCANNER_VERSION, **settings, "constructions": constructions})
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "Language":
         settings = dict(parts.settings)
         if settings.pop("scanner") > SCANNER_VERSION:
             raise NewerModelError("its terms come from a later scanner")
-        return cls(**settings)
+        constructions = [Construction(**saved) for saved in settings.pop("constructions", [])]
+        return cls(**settings, constructions=constructions)
+
+    def without_constructions(self) -> "Language":
+        """The same language, with every word left as it is written."""
+        return replace(self, constructions=[])
 
     @cached_property
-    def compiled(self) -> tuple[Vocabulary, np.ndarray, np.ndarray, np.ndarray]:
-        """The language's own words, the grammar and `follows` bits of each, and the rewrites."""
+    def word_classes(self) -> dict[str, list[str]]:
+        """The words that a pattern means by each `@name`."""
+        known: dict[str, list[str]] = {name: [] for name in (*_ROLES, *_SIDES)} | self.roles
+        known |= {name: self.classes[name].split() for name in _SIDES if name in self.classes}
+        known["opinion"] = [word for name in _SIDES for word in known[name]]
+        for name, text in self.classes.items():
+            words = text.split()
+            if "@" in text:
+                words = [
+                    w for word in words for w in (known[word[1:]] if word[0] == "@" else [word])
+                ]
+            known[name] = words
+        return known
+
+    @cached_property
+    def compiled(self) -> tuple[Vocabulary, tuple[np.ndarray, ...]]:
+        """The language's own words, and its tables in the order that `scan_kernels.scan` takes."""
         listed = [word for words in self.roles.values() for word in words]
         rewritten = " ".join([*self.rewrites, *self.rewrites.values()]).split()
-        vocabulary = Vocabulary(listed + rewritten)
-        ids = {word: number for number, word in enumerate(vocabulary.words)}
-        grammar = np.zeros((len(scan_kernels.GRAMMAR_ROWS), len(ids) + 1), np.int32)
-        for name, words in self.roles.items():
-            grammar[scan_kernels.ROLES, [ids[word] for word in words if word]] |= _ROLES[name]
-        # Grouped by the word that completes them, longest first.
-        patterns = sorted(
-            (ids[before.split()[-1]], -len(before.split()), before) for before in self.rewrites
+        ids = {word: n for n, word in enumerate(dict.fromkeys(["", *listed, *rewritten]))}
+        rewrites, last_words, follows = compile_rewrites(self.rewrites, ids)
+        follows[[ids[word] for word in self.roles.get("abbreviations", ())]] = AFTER_ANY_WORD
+        patterns, anchors, steps, members = compile_constructions(
+            self.constructions, self.word_classes, ids
         )
-        rows = [_rewrite_row(before, self.rewrites[before], ids) for _, _, before in patterns]
-        edges = np.searchsorted([last for last, _, _ in patterns], np.arange(len(ids) + 2))
-        grammar[scan_kernels.FIRST_REWRITE] = edges[:-1]
-        grammar[scan_kernels.LAST_REWRITE] = edges[1:]
-        # For each word, a bit for each id (modulo 64) after which it needs a closer look.
-        follows, always = np.zeros(len(ids) + 1, np.uint64), 2**64 - 1
-        follows[grammar[scan_kernels.ROLES] & flags.ABBREVIATION > 0] = always
-        for (last, _, _), row in zip(patterns, rows, strict=True):
-            before_last = row[scan_kernels.BEFORE_LAST]
-            follows[last] |= np.uint64(1 << before_last % 64 if before_last else always)
-        width = scan_kernels.BODY + scan_kernels.REWRITE_WIDTH
-        return vocabulary, grammar, follows, np.array(rows, np.int32).reshape(-1, width)
-
-
-def _rewrite_row(before: str, after: str, ids: dict[str, int]) -> list[int]:
-    head, body = before.split(), after.split()
-    has_gap = len(head) > 2 and head[-2] == GAP
-    if has_gap:
-        head = head[:-2]
-    before_last = 0 if has_gap or len(head) < 2 else ids[head[-2]]
-    width = scan_kernels.REWRITE_WIDTH
-    fits = len(head) <= width and 0 < len(body) <= (len(head) if has_gap else width)
-    require(fits, f"the rewrite of {before!r} has too many or too few words")
-    padded = [[ids[word] for word in part] + [0] * (width - len(part)) for part in (head, body)]
-    return [len(head), len(body), has_gap, before_last, *padded[0], *padded[1]]
+        numbers = np.arange(len(ids) + 2)
+        grammar = np.zeros((len(scan_kernels.GRAMMAR_ROWS), len(numbers)), np.int32)
+        grammar[scan_kernels.FIRST_REWRITE] = np.searchsorted(last_words, numbers)
+        grammar[scan_kernels.FIRST_PATTERN] = np.searchsorted(anchors, numbers)
+        grammar[scan_kernels.ROLES, anchors] = flags.ANCHOR
+        for name, role in (_ROLES | {name: bit for name, (_, bit) in _SIDES.items()}).items():
+            grammar[scan_kernels.ROLES, [ids[w] for w in self.word_classes[name] if w]] |= role
+        return Vocabulary(ids), (grammar, follows, rewrites, patterns, steps, members)
 
 
 def get_language(name: str | Language) -> Language:
@@ -100,10 +113,43 @@ def get_language(name: str | Language) -> Language:
 def _load(code: str) -> Language:
     if not (data := read_toml(code, "grammar.toml")):
         return Language(code)
-    roles = {name: words.split() for name, words in data.pop("roles").items()}
+
+    def fold(text: str) -> str:
+        text = unicodedata.normalize("NFD", text.casefold())
+        return _ACCENTS.sub("", text) if data.get("strip_accents") else text
+
+    roles = {name: fold(words).split() for name, words in data.pop("roles").items()}
     joined = [
-        *data.pop("expressions").split(),
-        *(w for ws in roles.values() for w in ws if "_" in w),
+        *fold(data.pop("expressions")).split(),
+        *(word for words in roles.values() for word in words if "_" in word),
     ]
-    rewrites = {word.replace("_", " "): word for word in joined} | data.pop("rewrites")
-    return Language(code, roles=roles, rewrites=rewrites, **data)
+    rewrites = {word.replace("_", " "): word for word in joined}
+    rewrites |= {fold(old): fold(new) for old, new in data.pop("rewrites").items()}
+    constructions = [
+        Construction(**written | {"patterns": _LINES.findall(fold(written["patterns"]))})
+        for written in data.pop("constructions", [])
+    ]
+    classes = data.pop("classes", {})
+    for name, words in _clear_opinions(code).items():
+        classes[name] = f"{words} {classes.get(name, '')}"
+    classes = {name: " ".join(dict.fromkeys(fold(text).split())) for name, text in classes.items()}
+    language = Language(
+        code, roles=roles, rewrites=rewrites, classes=classes, constructions=constructions, **data
+    )
+    try:
+        _ = language.compiled
+    except (KeyError, ValueError) as error:
+        path = language_file(code, "grammar.toml")
+        raise InputError(f"Cannot read the grammar in {path}: {error}") from error
+    return language
+
+
+def _clear_opinions(code: str) -> dict[str, str]:
+    """The single words of opinions.toml that are plainly praise or faults."""
+    lists, sides = read_toml(code, "opinions.toml"), {}
+    for name, (heading, _) in _SIDES.items():
+        graded = lists.get(heading, {}).items()
+        clear = ",".join(text for size, text in graded if float(size) >= _CLEAR_OPINION)
+        forms = (form for form, _ in entries(clear, lists.get("inflections", {})))
+        sides[name] = " ".join(filter(str.isalpha, forms))
+    return sides

@@ -7,17 +7,22 @@ import numpy as np
 from sentirule.text import scan_kernels
 from sentirule.text.buffers import Column, Texts, share, utf8
 from sentirule.text.characters import character_table, entity_table
+from sentirule.text.flags import LISTED_ROLES
 from sentirule.text.language import Language, get_language
+from sentirule.text.rewrites import REWRITE_WIDTH
+from sentirule.text.token_kernels import MAX_WORD, SCRATCH_BYTES
 from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
+from sentirule.text.word_table import FULL
 from sentirule.threads import map_threads
 
 _LEARNING_PIECE = 1 << 21  # characters; each piece starts a vocabulary of its own
 _RING, _NO_WRAP = (32, 31), -1  # rewrites look back at the spans of a few tokens
+_NO_CAUSES = np.empty(0, np.uint8)
 
 
 class Scanner:
-    """Finds words, emoji, sentences, clauses and negation. It is safe to share between threads.
+    """Finds words, emoji, sentences, clauses, negation and constructions. Threads may share it.
 
     `words` are the words that it knows, such as a model's. They keep their ids in every scan,
     and a stretched word ("goooood") is read as one of them if it can be.
@@ -25,13 +30,16 @@ class Scanner:
 
     def __init__(self, language: str | Language = "plain", words: Iterable[str] = ()) -> None:
         self.language = get_language(language)
-        own_words, grammar, follows, rewrites = self.language.compiled
+        own_words, tables = self.language.compiled
         self.vocabulary = own_words.copy()
         self.vocabulary.add(words)
-        self.roles = grammar[scan_kernels.ROLES]
-        scope = min(int(self.language.negation_scope), 1 << 30)
-        strip = bool(self.language.strip_accents)
-        self._tables = character_table(), entity_table(), grammar, follows, rewrites, scope, strip
+        self.roles = tables[0][scan_kernels.ROLES] & LISTED_ROLES
+        self._tables = character_table(), entity_table(), *tables
+        self._settings = (
+            min(int(self.language.negation_scope), 1 << 30),
+            bool(self.language.strip_accents),
+            bool(self.language.split_tags),
+        )
 
     def roles_of(self, words: np.ndarray) -> np.ndarray:
         """The role bits (see `text.flags`) of each word id."""
@@ -56,11 +64,18 @@ class Scanner:
         """Scan one piece (see `buffers.share`) on this thread. Unknown words get the id 0."""
         return self._scan(piece, spans, learn=False)
 
-    def _scan(self, piece: Column, spans: bool, learn: bool) -> Tokens:
+    def scan_with_notes(self, text: str) -> tuple[Tokens, dict[int, str]]:
+        """One text as `scan_known` reads it, and what constructions did to its tokens, by place."""
+        causes = np.zeros(REWRITE_WIDTH * (len(text) + 1), np.uint8)
+        tokens = self._scan([text], spans=True, learn=False, causes=causes)
+        changed = np.flatnonzero(causes[: len(tokens.words)]).tolist()
+        return tokens, {at: self.language.constructions[causes[at] - 1].note for at in changed}
+
+    def _scan(
+        self, piece: Column, spans: bool, learn: bool, causes: np.ndarray = _NO_CAUSES
+    ) -> Tokens:
         data, bounds = utf8(piece)
-        offsets = np.empty(len(bounds), np.int64)
-        points = np.empty(scan_kernels.MAX_WORD, np.int32)
-        spelling = np.empty(scan_kernels.SCRATCH_BYTES, np.uint8)
+        offsets, spelling = np.empty(len(bounds), np.int64), np.empty(SCRATCH_BYTES, np.uint8)
         capacity, room = len(data) // 3 + 32, len(data) // 64 + 256
         while True:
             vocabulary = self.vocabulary.copy(room) if learn else self.vocabulary
@@ -72,14 +87,16 @@ class Scanner:
                 data,
                 bounds,
                 self._tables,
+                self._settings,
                 vocabulary.table,
                 learn,
                 output,
                 offsets,
-                points,
+                causes,
+                np.empty(MAX_WORD + capacity, np.int32),
                 spelling,
             )
-            if count != scan_kernels.FULL:
+            if count != FULL:
                 break
             capacity, room = 3 * capacity, 4 * room
         if not spans:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from sentirule.text.ragged import gather_ranges
-from sentirule.text.scan_kernels import find_words
+from sentirule.text.word_table import find_words
 
 
 class Vocabulary:
