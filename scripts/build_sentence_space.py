@@ -14,13 +14,14 @@ import numpy as np
 
 from scripts.corpora import training_corpus
 from scripts.sentence_encoder import encode, whole_words
-from scripts.space_clauses import choose_words, count_words, sample_clauses
+from scripts.space_clauses import choose_words, count_words, sample_clauses, written_clauses
 from scripts.space_fitting import fit_table, linear_map
 from sentirule.languages import default_language, language_file, languages_with, read_toml
 from sentirule.vectors.sentences import DIMENSIONS, FILE_NAME, SentenceSpace, unit_rows
 
 RECIPE = "space-recipe.toml"
 _BRIDGE_STEP = 10  # one clause in this many ties another encoder to the space
+_LESSON_WORDS = slice(300, 7000)  # well seen, but not so common that the fit shortened them
 _CHECK_STEP = 50  # one clause in this many is kept to measure the fit
 
 
@@ -29,10 +30,8 @@ def _clauses(source: str, limit: int) -> list[str]:
     return sample_clauses(training_corpus(source), limit)
 
 
-def _encoded(encoder: str, limits: dict[str, int], step: int = 1) -> np.ndarray:
-    return np.concatenate(
-        [encode(encoder, _clauses(name, n)[::step], name) for name, n in limits.items() if n]
-    )
+def _encoded(encoder: str, limits: dict[str, int], step: int = 1) -> list[np.ndarray]:
+    return [encode(encoder, _clauses(name, n)[::step], name) for name, n in limits.items() if n]
 
 
 def _limits(code: str, left_out: Collection[str]) -> dict[str, int]:
@@ -44,20 +43,30 @@ def _limits(code: str, left_out: Collection[str]) -> dict[str, int]:
 @cache
 def _into_space(encoder: str, left_out: tuple[str, ...]) -> Callable[[np.ndarray], np.ndarray]:
     """A function from an encoder's vectors to the space's."""
-    first, limits = (
-        read_toml(default_language(), RECIPE)["encoder"],
-        _limits(default_language(), left_out),
-    )
-    bridge = _encoded(first, limits, _BRIDGE_STEP)
+    first = read_toml(default_language(), RECIPE)["encoder"]
+    limits = _limits(default_language(), left_out)
+    bridge = np.concatenate(_encoded(first, limits, _BRIDGE_STEP))
     if encoder != first:
-        inputs, outputs = (
-            _encoded(encoder, limits, _BRIDGE_STEP),
-            _into_space(first, left_out)(bridge),
-        )
+        inputs = np.concatenate(_encoded(encoder, limits, _BRIDGE_STEP))
+        outputs = _into_space(first, left_out)(bridge)
         return lambda vectors: unit_rows(linear_map(inputs, outputs, vectors))
     centre = bridge.mean(axis=0)
     axes = np.linalg.svd(bridge - centre, full_matrices=False)[2][:DIMENSIONS]
     return lambda vectors: unit_rows((vectors - centre) @ axes.T)
+
+
+def _alone(code: str, encoder: str, words: list[str], left_out: tuple[str, ...]) -> np.ndarray:
+    vectors = _into_space(encoder, left_out)(encode(encoder, words, f"{code}-words"))
+    return vectors - vectors.mean(axis=0)
+
+
+def _lesson(code: str, encoder: str, left_out: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Words of the default language as this encoder reads them alone, and as they were fitted."""
+    if code == default_language():
+        return np.empty((0, DIMENSIONS), np.float32), np.empty((0, DIMENSIONS), np.float32)
+    fitted = SentenceSpace.from_file(language_file(default_language(), FILE_NAME))
+    words = fitted.words[_LESSON_WORDS]
+    return _alone(default_language(), encoder, words, left_out), fitted.lookup(words)
 
 
 def build(code: str, left_out: tuple[str, ...] = ()) -> SentenceSpace:
@@ -65,14 +74,15 @@ def build(code: str, left_out: tuple[str, ...] = ()) -> SentenceSpace:
     encoder = recipe["encoder"]
     corpora = [training_corpus(name) for name in limits]
     words = choose_words(code, corpora, whole_words(encoder), recipe["words"])
+    written = written_clauses(code)
     clauses = [clause for name, limit in limits.items() for clause in _clauses(name, limit)]
+    clauses += written
     counts = count_words(code, clauses, list(words))
-    into_space = _into_space(encoder, left_out)
-    targets = into_space(_encoded(encoder, limits))
-    alone = encode(encoder, list(words.values()), f"{code}-words")
-    alone = into_space(alone)
+    encoded = [*_encoded(encoder, limits), encode(encoder, written, f"{code}-written")]
+    targets = _into_space(encoder, left_out)(np.concatenate(encoded))
+    alone = _alone(code, encoder, list(words.values()), left_out)
     fitted = np.arange(len(clauses)) % _CHECK_STEP > 0
-    table = fit_table(counts[fitted], targets[fitted], alone - alone.mean(axis=0))
+    table = fit_table(counts[fitted], targets[fitted], alone, _lesson(code, encoder, left_out))
     space = SentenceSpace.from_vectors(list(words), table)
     cosines = (unit_rows(counts[~fitted] @ space.vectors) * targets[~fitted]).sum(axis=1)
     print(

@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from sentirule.languages import language_file
+from sentirule.languages import language_file, read_toml
+from sentirule.lexicon.word_lists import written_entries
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import fold
 from sentirule.text.tokens import readable
@@ -40,6 +41,15 @@ def sample_clauses(corpus: pl.DataFrame, limit: int) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)[:limit]
 
 
+def written_clauses(code: str) -> list[str]:
+    """The clauses of the language's model-written training texts."""
+    blocks = [
+        block for block in read_toml(code, "written/texts.toml").values() if type(block) is str
+    ]
+    texts = pl.DataFrame({"text": blocks, "label": "written"})
+    return sample_clauses(texts, sum(map(len, blocks)))
+
+
 def choose_words(
     code: str, corpora: list[pl.DataFrame], extra: list[str], limit: int
 ) -> dict[str, str]:
@@ -62,7 +72,9 @@ def choose_words(
     used.sort(key=lambda word: (-shares[word], word))
     misspelt = _misspellings(used, reviews) - vouched
     used = [word for word in used if word not in misspelt and not STRETCHED.search(word)]
-    written = list(dict.fromkeys([*used, *sorted(own), *_likeliest_first(extra, used)[:limit]]))
+    written = list(
+        dict.fromkeys([*used, *sorted(own), *_likeliest_first(extra, [*used, *own])[:limit]])
+    )
     usual: dict[str, str] = {}
     for word, parts in zip(written, Scanner(code).scan(written).word_lists(), strict=True):
         pieces = [piece for part in parts for piece in part.split("_")]
@@ -105,6 +117,7 @@ def _words_in_folder(code: str) -> set[str]:
         for line in path.read_text(encoding="utf-8").splitlines()
         if not line.startswith("#")
     ]
+    lines += [entry for entry, _, _ in written_entries(language_file(code, "opinions.toml"))]
     return set(pl.Series(lines).str.extract_all(_WORD).explode().drop_nulls())
 
 

@@ -11,22 +11,32 @@ _ROUNDS, _STEPS = 3, 12
 _WELL_SEEN = 12  # clauses
 
 
-def fit_table(counts: sparse.csr_array, targets: np.ndarray, alone: np.ndarray) -> np.ndarray:
+def fit_table(
+    counts: sparse.csr_array,
+    targets: np.ndarray,
+    alone: np.ndarray,
+    lesson: tuple[np.ndarray, np.ndarray],
+) -> np.ndarray:
     """`counts` is clauses by words, `targets` the clauses' vectors, and `alone` the words' own.
 
-    Only a sum's direction matters, so each round rescales the clauses by the last round's fit.
+    What the fit does to well-seen words says where the rest should start. `lesson` holds the same
+    from another language, as vectors alone and fitted, for one that has few clauses of its own.
     """
     seen = counts.sum(axis=0)
-    damping = (_RARITY / (_RARITY + seen / seen.sum())).astype(np.float32)[:, None]
-    table = start = unit_rows(alone) * damping
+    damping = (_RARITY / (_RARITY + (seen - 1).clip(min=0) / seen.sum())).astype(np.float32)[
+        :, None
+    ]
+    known = (seen >= _WELL_SEEN) & (damping[:, 0] > 0.5)
+    table = start = (linear_map(*lesson, alone) if len(lesson[0]) else unit_rows(alone)) * damping
     scales = 1 / np.sqrt(counts.sum(axis=1).clip(min=1))
     for _ in range(_ROUNDS):
         scaled = sparse.csr_array(counts * scales[:, None], dtype=np.float32)
         table = start + _ridge(scaled, targets - scaled @ start, table - start, _STIFFNESS)
+        # Only a sum's direction matters, so the next round takes each at its present length.
         scales = 1 / np.linalg.norm(counts @ table, axis=1).clip(min=0.3)
-        # What the fit did to well-seen words says what it would have done to the rest.
-        known = (seen >= _WELL_SEEN) & (damping[:, 0] > 0.5)
-        start = linear_map(alone[known], table[known] / damping[known], alone) * damping
+        inputs = np.concatenate([lesson[0], alone[known]])
+        outputs = np.concatenate([lesson[1], table[known] / damping[known]])
+        start = linear_map(inputs, outputs, alone) * damping
     return table
 
 
