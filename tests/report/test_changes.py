@@ -15,6 +15,7 @@ def chart(page, title):
     holder = page.locator(
         f"figure:has(.title:text-is('{title}'), .title :text-is('{title}')) [data-chart]"
     )
+    holder = holder.first
     assert holder.locator("canvas").is_visible()
     return holder.evaluate("(holder) => data.charts[holder.dataset.chart]")
 

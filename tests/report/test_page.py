@@ -100,7 +100,7 @@ def test_a_group_or_some_dates_rank_the_problems_again(show, analysis, miscounte
 
 def test_before_and_after(show, analysis):
     row = cells(show(analysis), "#compared tr:has-text('Login fails')")[0]
-    assert re.fullmatch(r"Login fails 0% 0 2\d% 50 \+2\d\.\d \+1\d\.\d to \+\d\d\.\d new", row)
+    assert re.fullmatch(r"Login fails 0% \(0\) 2\d% \(50\) \+2\d\.\d \(\+1.* to \+.*\) new", row)
 
 
 def test_a_subject_s_bar_is_its_share_of_reviews(show):

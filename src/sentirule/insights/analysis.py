@@ -189,6 +189,7 @@ def analyze(
         "language": language,
         "model": sentiment.origin,
         "period": calendar.unit,
+        "present_since": trends.present_since and trends.present_since.isoformat(),
         "stars": stars,
         "ranked_by": "stars" if rated else "mentions",
         "comparison": sides and [side.describe() for side in sides],

@@ -14,7 +14,8 @@ _BURST_DAYS = (1, 2, 3, 7)
 # How the allowance for false alarms is shared among the kinds of window.
 _STEP_SHARE, _EPISODE_SHARE, _BURST_SHARE = 0.6, 0.25, 0.15
 _CLEAR_Z = 2.3
-_LONG_EPISODE = 0.45  # of the reviews; a longer good spell reads better as two steps
+# An episode with more of the reviews and more periods than this reads better as two steps.
+_LONG_SHARE, _LONG_PERIODS = 0.45, 3
 _TILTS = np.sinh(np.linspace(-3.5, 3.5, 141))
 
 
@@ -215,5 +216,6 @@ def _read_window(history: History, window: _Window) -> list[Change]:
         return [onset]
     if not stands_out(0, stop) or before - after > (inside - after) / 2:
         return [episode if window.by_day else ending]
-    is_long = history.tally[first:stop].sum() > _LONG_EPISODE * history.tally.sum()
-    return [onset, ending] if is_long and sign != history.alarming else [episode]
+    is_large = history.tally[first:stop].sum() > _LONG_SHARE * history.tally.sum()
+    is_long = len(np.unique(history.periods[first:stop])) > _LONG_PERIODS
+    return [onset, ending] if is_large and is_long else [episode]

@@ -29,6 +29,7 @@ _PROBLEM_WEIGHT, _OVERALL_WEIGHT = 4.0, 12.0
 _VISIBLE = {RATING: 0.15, NPS: 5.0}
 _VISIBLE_SHARE, _VISIBLE_RATIO = 0.05, 1.3
 _MAIN_PROBLEM = 0.15  # of the change in negative reviews
+_PRESENT_DAYS, _PRESENT_REVIEWS, _LONG_HISTORY_DAYS = 365, 500, 550
 _EPOCH = date(1970, 1, 1)
 _TRENDS = pl.Schema(
     {"topic": pl.String, "direction": pl.String, "q_value": pl.Float64, "flagged": pl.Boolean}
@@ -46,12 +47,14 @@ _CHANGES = pl.Schema(
 class Trends:
     """`tests` has a row for each topic, and `changes` one for each change that is sure and visible.
 
-    `now` has the present share of each topic that changed.
+    `now` has the present share of each topic for which that is not simply its share of the file.
+    `present_since` is where the present begins, in a file that also has a distant past.
     """
 
     tests: pl.DataFrame
     changes: pl.DataFrame
     now: dict[str, float]
+    present_since: date | None
 
 
 @dataclass(frozen=True)
@@ -81,26 +84,29 @@ def find_trends(reviews: pl.DataFrame, topics: pl.DataFrame, mentioned: sparse.c
     weights = np.array([measure.weight for measure in measures])
     p_values = np.array([p_value for p_value, _ in found])
     q_values = _q_values(np.where(weights > 0, p_values, np.nan), weights)
-    tests, changes, now = [], [], {}
+    tests, changes, now, present = [], [], {}, timeline.start_of_present()
     for measure, (_, strongest), q_value in zip(measures, found, q_values, strict=True):
-        if not strongest:
-            continue
         history, sure = measure.history, []
-        stages = _stages(history, strongest)
         if q_value <= FALSE_DISCOVERY_RATE:
             most_p = FALSE_DISCOVERY_RATE * measure.weight / weights.sum()
-            every = further_changes(history, strongest, most_p)
-            every = [s.change for s in _stages(history, every) if _is_visible(measure.name, s)]
-            sure = _stages(history, every)
+            every = _stages(history, further_changes(history, strongest, most_p))
+            sure = _stages(history, [s.change for s in every if _is_visible(measure.name, s)])
             changes += [timeline.describe(measure, stage) | {"q_value": q_value} for stage in sure]
-        if sure:
-            step, ordinary = split_days(history.days, every)
-            now[measure.name] = history.mean(ordinary & (step == step[ordinary].max()))
-        if measure.name not in _VISIBLE and (sure or stages):
-            tests.append(_test_row(measure.name, (sure or stages)[-1], q_value, bool(sure)))
+        if len(history.days) and (sure or present):
+            now[measure.name] = _present_level(history, [stage.change for stage in sure], present)
+        if measure.name not in _VISIBLE and (stages := sure or _stages(history, strongest)):
+            tests.append(_test_row(measure.name, stages[-1], q_value, bool(sure)))
     table = pl.DataFrame(tests, _TRENDS, orient="row").fill_nan(None)
     table = table.sort("q_value", nulls_last=True, maintain_order=True)
-    return Trends(table, pl.DataFrame(changes, _CHANGES), now)
+    return Trends(table, pl.DataFrame(changes, _CHANGES), now, _date(present) if present else None)
+
+
+def _present_level(history: History, changes: list[Change], present: int | None) -> float:
+    """The mean since the last step, without the episodes that have ended or the distant past."""
+    step, ordinary = split_days(history.days, changes)
+    latest = ordinary & (step == step[ordinary].max())
+    recent = latest & (history.days >= (present or history.days[0]))
+    return history.mean(recent if recent.any() else latest)
 
 
 @dataclass(frozen=True)
@@ -170,6 +176,14 @@ class _Timeline:
         self.negative = (reviews["polarity"] == "negative").to_numpy().astype(float)
         self.groups, self.words = reviews["group_number"].to_numpy(), reviews["words"].to_numpy()
         self.group_names = dict(reviews.select("group_number", "group").unique().iter_rows())
+
+    def start_of_present(self) -> int | None:
+        """In a long history, the period a year before the end, or as far back as has enough."""
+        if self.read.sum() <= _PRESENT_REVIEWS or np.ptp(self.days) <= _LONG_HISTORY_DAYS:
+            return None
+        enough = np.sort(self.day_of[self.read])[-_PRESENT_REVIEWS]
+        start = self.periods[min(enough, self.days.searchsorted(self.days[-1] - _PRESENT_DAYS + 1))]
+        return int(start) if start > self.days[0] else None
 
     def measures(self) -> Iterator[_Measure]:
         read = np.bincount(self.day_of, self.read, len(self.days))

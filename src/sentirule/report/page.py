@@ -1,5 +1,6 @@
 """The report's page: one file that needs no network."""
 
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -28,8 +29,6 @@ def render_page(analysis: Analysis, title: str) -> str:
     mentions, timeline = scored_mentions(analysis), Timeline(analysis)
     groups = describe_groups(analysis)
     rows = choose_rows(analysis, mentions, groups.listed["group"])
-    changed = sorted(timeline.topics.values(), key=lambda chart: chart.urgency)
-    charts = [*timeline.overall, *changed]
     topics = _topics(analysis)
     return (
         _environment()
@@ -46,7 +45,7 @@ def render_page(analysis: Analysis, title: str) -> str:
             quotes=best_quotes(analysis, mentions),
             periods=analysis.periods.to_dicts(),
             timeline=timeline,
-            changed=changed,
+            changed=list(timeline.topics.values()),
             tested=analysis.trends["q_value"].count(),
             comparison=analysis.comparison is not None and analysis.comparison.to_dicts(),
             groups=groups,
@@ -54,7 +53,7 @@ def render_page(analysis: Analysis, title: str) -> str:
             contradictions=_contradictions(analysis),
             n_contradictions=len(analysis.contradictions),
             held=len(rows),
-            data=encode_payload(analysis, rows, mentions, groups.every, charts),
+            data=encode_payload(analysis, rows, mentions, groups.every, timeline.charts),
         )
     )
 
@@ -65,7 +64,6 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(ASSETS / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {
@@ -74,7 +72,7 @@ def _environment() -> jinja2.Environment:
         "percent": _percent,
         "decimals": _decimals,
         "name": shown_name,
-        "day": day_name,
+        "day": lambda day: day_name(date.fromisoformat(str(day))),
         "language": _language_name,
     }
     environment.globals |= {

@@ -44,7 +44,7 @@ def encode_payload(
         ).to_dicts(),
         "reviews": _reviews(analysis, rows, mentions, numbered),
         **_cells(analysis, numbered),
-        "charts": [{"kind": c.kind, "query": c.query, **c.points} for c in charts],
+        "charts": [{"kind": c.story.kind, "query": c.story.query, **c.points} for c in charts],
     }
     # With no "<" in it, no text can end the script element.
     encoded = json.dumps(data, ensure_ascii=False, separators=(",", ":"))

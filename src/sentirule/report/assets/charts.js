@@ -3,11 +3,12 @@
 const CHART_HEIGHT = 190;
 const PRINT_WIDTH = 320;
 const LABEL_WIDTH = 84;
-const SHARES = { format: (share) => `${+(100 * share).toFixed(1)}%`, range: (plot, low, high) => [0, Math.min(1.1 * high || 1, 1)] };
+const LEAST_TO_SCALE = 5; // reviews; a point with fewer may lie off the chart
+const SHARES = { format: (share) => `${+(100 * share).toFixed(1)}%`, range: (low, high) => [0, Math.min(1.1 * high || 1, 1)] };
 const LOOKS = {
-  "(average rating)": { tone: "ink", format: (stars) => String(+stars.toFixed(2)), range: [1, 5] },
-  "(NPS)": { tone: "ink", format: (score) => String(Math.round(score)), range: [-100, 100] },
-  "(reviews)": { tone: "positive", format: number, range: (plot, low, high) => [0, 1.1 * high], bars: true },
+  "(average rating)": { tone: "ink", format: (stars) => String(+stars.toFixed(2)), range: (low, high) => [Math.max(Math.floor(low - 0.2), 1), Math.min(Math.ceil(high + 0.2), 5)] },
+  "(NPS)": { tone: "ink", format: (score) => String(Math.round(score)), range: () => [-100, 100] },
+  "(reviews)": { tone: "positive", format: number, range: (low, high) => [0, 1.1 * high], bars: true },
   praise: { ...SHARES, tone: "positive" },
   request: { ...SHARES, tone: "request" },
   aspect: { ...SHARES, tone: "quiet" },
@@ -23,6 +24,7 @@ function drawChart(holder) {
   const label = (at) => chart.label[at] + (chart.partial[at] ? " (partial)" : "");
   const hollow = (at) => chart.partial[at] || (!bars && chart.thin[at]);
   const values = (keep) => chart.value.map((value, at) => (keep(at) ? value : null));
+  const scaled = [...values((at) => bars || !chart.thin[at] || chart.total[at] >= LEAST_TO_SCALE), ...chart.level].filter((value) => value !== null);
   const font = `12px ${getComputedStyle(document.body).fontFamily}`;
   const text = { stroke: colour("quiet"), font, ticks: { show: false } };
   // As many names as have room, counted back from the latest.
@@ -39,7 +41,7 @@ function drawChart(holder) {
         [values(hollow), { paths: columns, stroke, width: 1.5, points: none }],
       ]
     : [
-        [chart.level, { stroke: colour("quiet"), width: 1, dash: [4, 3], paths: uPlot.paths.stepped({ align: 1 }), points: none }],
+        [chart.level, { stroke: colour("quiet"), width: 1, dash: [4, 3], points: none }],
         [values((at) => !chart.thin[at] || chart.partial[at]), { stroke, width: 2, spanGaps: true, points: { show: places.length <= 45, size: 5, fill: stroke } }],
         [values(hollow), { stroke, width: 0, points: { show: true, size: 8, width: 1.5, fill: colour("paper") } }],
       ];
@@ -48,14 +50,25 @@ function drawChart(holder) {
     const figure = at === null || chart.value[at] === null ? "" : bars ? "" : `${format(chart.value[at])} of `;
     readout.textContent = at === null ? "" : `${label(at)}: ${figure}${counted(chart.total[at], "review")}`;
   };
+  const shadeYears = (plot) => {
+    const years = chart.byYear.filter(Boolean).length;
+    if (!years) return;
+    const { ctx, bbox } = plot;
+    ctx.save();
+    Object.assign(ctx, { fillStyle: colour("wash")(), font: font.replace("12", 11 * devicePixelRatio), textAlign: "left", textBaseline: "top" });
+    ctx.fillRect(bbox.left, bbox.top, (bbox.width * years) / places.length, bbox.height);
+    ctx.fillStyle = colour("quiet")();
+    ctx.fillText("by year", bbox.left + 3, bbox.top + 3);
+    ctx.restore();
+  };
   const options = {
     width: holder.clientWidth || PRINT_WIDTH,
     height: CHART_HEIGHT,
     padding: [10, 30, 0, 0],
     legend: none,
     cursor: { y: false, drag: { x: false }, points: none },
-    hooks: { setLegend: [describe] },
-    scales: { x: { time: false, range: [-0.5, places.length - 0.5] }, y: { range } },
+    hooks: { setLegend: [describe], drawClear: [shadeYears] },
+    scales: { x: { time: false, range: [-0.5, places.length - 0.5] }, y: { range: range(Math.min(...scaled), Math.max(...scaled)) } },
     axes: [
       { ...text, size: 40, grid: none, splits, values: (plot, ticks) => ticks.map((at) => label(at).replace(" (", "\n(")) },
       { ...text, size: 50, grid: { stroke: colour("line"), width: 1 }, values: (plot, ticks) => ticks.map(format) },
