@@ -112,6 +112,23 @@ def test_a_narrower_topic_counts_once_in_its_broad_one(monkeypatch):
     assert found["stars_lost"].is_null().to_list() == [False, False, True]
 
 
+def test_each_row_is_read_in_its_own_language():
+    spanish = [
+        "La aplicación es horrible y no funciona nunca.",
+        "Me encanta, es una maravilla de aplicación.",
+    ]
+    danish = "Jeg synes ikke, at denne app er særlig god, og den går tit i stykker."
+    texts = [*reviews(60)["text"], *(f"{text} {n}" for text in spanish for n in range(10)), danish]
+    analysis = analyze(texts, topics=TOPICS)
+    assert analysis.health["languages"] == {"en": 60, "es": 20}
+    assert analysis.health["set_aside"] == {"in another language": 1}
+    assert (
+        analysis.reviews.filter(language="es")["sentiment"].to_list()
+        == ["negative"] * 10 + ["positive"] * 10
+    )
+    assert analyze(texts, topics=TOPICS, language="en").health["languages"].keys() == {"en"}
+
+
 def greek(count=150):
     """Model-written sentences in a language that has no built-in model."""
     good = ["Εξαιρετική εξυπηρέτηση", "Πολύ καλό προϊόν", "Τέλεια ποιότητα", "Γρήγορη παράδοση"]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 
 from sentirule.errors import InputError
 from sentirule.insights import comparison, summary
@@ -21,7 +22,7 @@ from sentirule.insights.periods import (
     make_calendar,
 )
 from sentirule.insights.screening import AGREE, judge_stars, polar_by_stars, screen, with_polarity
-from sentirule.insights.sentiment import Location, open_aspect_model, read_sentiment
+from sentirule.insights.sentiment import LEARNED, Location, open_aspect_model, read_sentiment
 from sentirule.insights.tagging import (
     answers_of,
     carried_over,
@@ -86,7 +87,9 @@ class Analysis:
         """Reviews whose text says the opposite of their stars, found on first use."""
         problems = self.mentions.join(self.topics.filter(kind=PROBLEM), on="topic", how="semi")
         reviews = self.reviews if self.health["stars"] == AGREE else self.reviews.clear()
-        return find_contradictions(reviews, problems["row"], self.health["language"], self.seed)
+        # A model that was learned from this file's stars needs no second opinion from them.
+        language = None if self.health["model"] == LEARNED else self.health["language"]
+        return find_contradictions(reviews, problems["row"], language, self.seed)
 
     def topics_by(self, column: str) -> pl.DataFrame:
         """How many reviews mention each topic, by "group", "period", "language" or "question"."""
@@ -138,7 +141,10 @@ def analyze(
     spans = None if compare is None else comparison.parse_spans(compare)
     given, stated_language = ([], None) if topics is None else read_topics(topics)
     dataset = read_dataset(reviews, **reading)
-    sentiment, judged = read_sentiment(dataset.rows, language, model, overrides, seed)
+    pa.default_memory_pool().release_unused()  # reading leaves as much behind as the file holds
+    sentiment, judged = read_sentiment(
+        dataset.rows, language, model, overrides, stated_language, seed
+    )
     language = sentiment.language
     if stated_language not in (None, language):
         raise InputError(

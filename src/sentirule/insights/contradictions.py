@@ -6,25 +6,27 @@ import polars as pl
 from sentirule.insights.screening import polar_by_stars
 
 _LEAST_OF_A_SIDE = 20
-_TRAINING_CHARACTERS = 2_000_000
+_TRAINING_CHARACTERS = 600_000
 _SURE = 0.9
 
 
 def find_contradictions(
-    reviews: pl.DataFrame, with_problem: pl.Series, language: str, seed: int
+    reviews: pl.DataFrame, with_problem: pl.Series, language: str | None, seed: int
 ) -> pl.DataFrame:
     """Reviews whose text plainly says the opposite of their stars, surest first.
 
     The sentiment model must think so, and so must a model learned from the other half of this
-    file, if there is enough to learn from. Neither has seen the review's own stars. Low stars
-    are no surprise in the rows `with_problem`, however kind their words.
+    file, if there is enough to learn from and a `language` is given. Neither has seen the
+    review's own stars. Low stars are no surprise
+    in the rows `with_problem`, however kind their words.
     """
-    rated = polar_by_stars(reviews).sample(fraction=1, shuffle=True, seed=seed)
+    rated = polar_by_stars(reviews)
+    rated = rated[np.random.default_rng(seed).permutation(len(rated))]
     positive = (rated["polarity"] == "positive").to_numpy()
     against = np.where(positive, -1, 1) * rated["lean"].to_numpy()
     confidence, suspects = (1 + against) / 2, against > 0.5
     suspects &= positive | ~rated["row"].is_in(with_problem.implode()).to_numpy()
-    if min(positive.sum(), (~positive).sum()) >= _LEAST_OF_A_SIDE and suspects.any():
+    if language and min(positive.sum(), (~positive).sum()) >= _LEAST_OF_A_SIDE and suspects.any():
         from sentirule.classifiers.rule_trainer import RuleTrainer
 
         # Equal texts share a fold, and each side is dealt evenly.
@@ -37,7 +39,9 @@ def find_contradictions(
             tested, training = np.flatnonzero(suspects & (halves == half)), halves != half
             training &= np.cumsum(sizes * training, dtype=np.int64) <= _TRAINING_CHARACTERS
             if len(tested) and 0 < positive[training].sum() < training.sum():
-                trainer = RuleTrainer(language, class_weight="balanced", random_state=seed)
+                trainer = RuleTrainer(
+                    language, extend=False, class_weight="balanced", random_state=seed
+                )
                 trainer.fit(rated["text"].filter(training), positive[training].astype(int))
                 chances = trainer.model_.predict_proba(rated["text"].gather(tested))
                 confidence[tested] = np.where(positive[tested], chances[:, 0], chances[:, 1])
