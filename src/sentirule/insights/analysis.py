@@ -22,7 +22,7 @@ from sentirule.insights.periods import (
     make_calendar,
 )
 from sentirule.insights.screening import AGREE, judge_stars, polar_by_stars, screen, with_polarity
-from sentirule.insights.sentiment import LEARNED, Location, open_aspect_model, read_sentiment
+from sentirule.insights.sentiment import LEARNED, open_aspect_model, read_sentiment
 from sentirule.insights.tagging import (
     answers_of,
     carried_over,
@@ -32,6 +32,7 @@ from sentirule.insights.tagging import (
 )
 from sentirule.insights.topics import PROBLEM, Topic, read_topics
 from sentirule.insights.trends import find_trends
+from sentirule.io.folders import Location
 from sentirule.io.ledger import Ledger
 from sentirule.reviews.dataset import Dataset, read_dataset
 
@@ -198,7 +199,7 @@ def analyze(
         "present_since": trends.present_since and trends.present_since.isoformat(),
         "stars": stars,
         "ranked_by": "stars" if rated else "mentions",
-        "comparison": sides and [side.describe() for side in sides],
+        "comparison": None if sides is None else [side.describe() for side in sides],
     }
     return Analysis(
         topics=ranked.drop("number").with_columns(

@@ -4,10 +4,12 @@ import numpy as np
 import polars as pl
 
 from sentirule.insights.screening import polar_by_stars
+from sentirule.scoring.folds import deal_folds
 
-_LEAST_OF_A_SIDE = 20
-_TRAINING_CHARACTERS = 600_000
-_SURE = 0.9
+_LEAST_OF_A_SIDE = 10
+_BYTES_OF_A_SIDE = 250_000
+_SUSPECT, _SURE = 0.5, 0.9
+_SURE_OF_MILD_STARS = 0.99  # people often give four stars and list only what cost the fifth
 
 
 def find_contradictions(
@@ -15,38 +17,36 @@ def find_contradictions(
 ) -> pl.DataFrame:
     """Reviews whose text plainly says the opposite of their stars, surest first.
 
-    The sentiment model must think so, and so must a model learned from the other half of this
-    file, if there is enough to learn from and a `language` is given. Neither has seen the
-    review's own stars. Low stars are no surprise
-    in the rows `with_problem`, however kind their words.
+    The sentiment model must think so. Given a `language` and enough to learn from, so must a model
+    learned from the other half of this file. Neither has seen the review's own stars. Low stars
+    are no surprise in the rows `with_problem`, however kind their words.
     """
     rated = polar_by_stars(reviews)
-    rated = rated[np.random.default_rng(seed).permutation(len(rated))]
     positive = (rated["polarity"] == "positive").to_numpy()
     against = np.where(positive, -1, 1) * rated["lean"].to_numpy()
-    confidence, suspects = (1 + against) / 2, against > 0.5
+    confidence, suspects = (1 + against) / 2, against > _SUSPECT
     suspects &= positive | ~rated["row"].is_in(with_problem.implode()).to_numpy()
-    if language and min(positive.sum(), (~positive).sum()) >= _LEAST_OF_A_SIDE and suspects.any():
+    if language and suspects.any():
         from sentirule.classifiers.rule_trainer import RuleTrainer
 
-        # Equal texts share a fold, and each side is dealt evenly.
-        dealt = rated.select(
-            pl.col("text").hash(), half=pl.int_range(pl.len()).over("polarity") % 2
-        )
-        halves = dealt.select(pl.col("half").first().over("text")).to_series().to_numpy()
-        sizes = rated["text"].str.len_bytes().to_numpy()
+        halves = deal_folds(rated["text"].hash().to_numpy(), positive, 2, seed)
+        sizes = rated["text"].str.len_bytes().to_numpy().astype(np.int64)
         for half in (0, 1):
-            tested, training = np.flatnonzero(suspects & (halves == half)), halves != half
-            training &= np.cumsum(sizes * training, dtype=np.int64) <= _TRAINING_CHARACTERS
-            if len(tested) and 0 < positive[training].sum() < training.sum():
+            tested = np.flatnonzero(suspects & (halves == half))
+            others = np.random.default_rng(seed).permutation(np.flatnonzero(halves != half))
+            sides = [others[positive[others] == side] for side in (False, True)]
+            sides = [rows[sizes[rows].cumsum() - sizes[rows] < _BYTES_OF_A_SIDE] for rows in sides]
+            if len(tested) and min(map(len, sides)) >= _LEAST_OF_A_SIDE:
+                training = np.concatenate(sides)
                 trainer = RuleTrainer(
                     language, extend=False, class_weight="balanced", random_state=seed
                 )
-                trainer.fit(rated["text"].filter(training), positive[training].astype(int))
+                trainer.fit(rated["text"].gather(training), positive[training].astype(int))
                 chances = trainer.model_.predict_proba(rated["text"].gather(tested))
                 confidence[tested] = np.where(positive[tested], chances[:, 0], chances[:, 1])
+    is_mild = rated["stars"].is_between(2, 4).to_numpy()
     return (
         rated.select("row", "stars", "sentiment", confidence=pl.Series(confidence))
-        .filter(suspects & (confidence >= _SURE))
+        .filter(suspects & (confidence >= np.where(is_mild, _SURE_OF_MILD_STARS, _SURE)))
         .sort("confidence", "row", descending=[True, False])
     )

@@ -9,6 +9,7 @@ import polars as pl
 
 from sentirule.errors import InputError
 from sentirule.insights.polarity import POLARITIES, polarity_of_stars, sides
+from sentirule.io.folders import Location
 from sentirule.loading import AUTO, LANGUAGES, load
 from sentirule.multilingual import LanguageVerdicts, MultilingualModel
 from sentirule.scoring.folds import deal_folds, text_groups
@@ -19,7 +20,6 @@ from sentirule.text.detection import OTHER, SAMPLE_ROWS, row_codes, settle_langu
 if TYPE_CHECKING:
     from sentirule.aspects.model import AspectModel
 
-Location = str | os.PathLike[str]
 BUILT_IN, GIVEN, LEARNED = "built-in", "given", "learned from the stars"
 _FOLDS = 3
 _LEAST_OF_A_SIDE = 15

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from sentirule import __version__
 from sentirule.insights.analysis import Analysis
 from sentirule.insights.periods import day_name
+from sentirule.insights.summary import SIDES
 from sentirule.insights.topics import ASPECT, OVERALL
 from sentirule.insights.trends import FALSE_DISCOVERY_RATE, NPS, RATING
 from sentirule.languages import languages_with, profile
@@ -26,8 +27,8 @@ _CONTRADICTIONS_SHOWN = 4
 
 
 def render_page(analysis: Analysis, title: str) -> str:
-    mentions, timeline = scored_mentions(analysis), Timeline(analysis)
-    groups = describe_groups(analysis)
+    groups, timeline = describe_groups(analysis), Timeline(analysis)
+    mentions = scored_mentions(analysis, groups.listed["group"])
     rows = choose_rows(analysis, mentions, groups.listed["group"])
     topics = _topics(analysis)
     return (
@@ -121,10 +122,7 @@ def _questions(analysis: Analysis) -> list[dict[str, object]]:
     for number, question in enumerate(analysis.dataset.questions):
         answers = analysis.answers.filter(question=question.name)
         raised = counts.filter(question=question.name).head(_TOPICS_OF_A_QUESTION)
-        sides = {
-            side: (answers["sentiment"] == side).sum()
-            for side in answers["sentiment"].dtype.categories
-        }
+        sides = {side: (answers["sentiment"] == side).sum() for side in SIDES}
         described.append(
             {"id": number, "name": question.name, "slant": question.slant, "reviews": len(answers)}
             | {"topics": raised.to_dicts(), **sides}

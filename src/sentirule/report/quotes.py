@@ -24,18 +24,23 @@ class Quote:
     language: str
 
 
-def scored_mentions(analysis: Analysis) -> pl.DataFrame:
-    """Mentions with their review's group and period, and a `score` for how well they represent.
+def scored_mentions(analysis: Analysis, groups: pl.Series) -> pl.DataFrame:
+    """Mentions with a `score` as quotes, their period, and a number for each of these `groups`.
 
     A good quote is a sure mention, agrees with its review, is in the main language and is one
     short sentence that can stand alone.
     """
-    reviews = analysis.reviews.select("row", "group", "period", "language", overall="polarity")
+    reviews = analysis.rows.select(
+        "period",
+        group=pl.when(pl.col("group").is_in(groups.implode())).then(pl.col("group").rank("dense")),
+        overall="polarity",
+        in_main_language=pl.col("language") == analysis.health["language"],
+    )
     size = (pl.col("quote_end") - pl.col("quote_start")).cast(pl.Float32).clip(1)
-    return analysis.mentions.join(reviews, on="row", maintain_order="left").with_columns(
+    return analysis.mentions.hstack(reviews[analysis.mentions["row"]]).with_columns(
         score=pl.col("agreement").fill_nan(0).fill_null(0)
         + 0.3 * (pl.col("polarity") == pl.col("overall"))
-        + 0.2 * (pl.col("language") == analysis.health["language"])
+        + 0.2 * pl.col("in_main_language")
         - 0.2 * (size / _IDEAL_CHARACTERS).log().abs()
     )
 
@@ -48,10 +53,10 @@ def best_quotes(analysis: Analysis, mentions: pl.DataFrame) -> dict[str, list[Qu
         .unique(["topic", "score"], keep="first", maintain_order=True)
         .unique(["topic", "row"], keep="first", maintain_order=True)
     )
-    texts = analysis.rows["text"].gather(best["row"])
+    columns = best.select("topic", "quote_start", "quote_end", "marks")
+    columns = columns.hstack(analysis.rows.select("text", "language")[best["row"]])
     quotes: dict[str, dict[str, Quote]] = {}
-    columns = best.select("topic", "language", "quote_start", "quote_end", "marks")
-    for text, (topic, language, first, last, marks) in zip(texts, columns.iter_rows(), strict=True):
+    for topic, first, last, marks, text, language in columns.iter_rows():
         pieces = _pieces(text, first, last, marks)
         words = "".join(filter(str.isalnum, "".join(pieces).casefold()))
         quotes.setdefault(topic, {}).setdefault(words, Quote(pieces, language))
@@ -60,7 +65,8 @@ def best_quotes(analysis: Analysis, mentions: pl.DataFrame) -> dict[str, list[Qu
 
 def _pieces(text: str, first: int, last: int, marks: list[list[int]]) -> list[str]:
     skipped = max(first - _MASK_MARGIN, 0)
-    shown, pieces, at = masked(text[skipped : last + _MASK_MARGIN]), [], first
+    shown, at = masked(text[skipped : last + _MASK_MARGIN]), first
+    pieces: list[str] = []
     for start, end in sorted(marks):
         start, end = max(start, at), min(end, last)
         if start >= end:
@@ -85,17 +91,21 @@ def choose_rows(analysis: Analysis, mentions: pl.DataFrame, groups: pl.Series) -
     """
     surest = analysis.contradictions.select("row", contradicts=pl.col("confidence"))
     counts = mentions.group_by("row").len("n_mentions")
-    text = pl.col("text")
+    size = pl.col("text").str.len_bytes().cast(pl.Int64)
+    size = pl.when("read").then(size).otherwise(size.clip(0, _SET_ASIDE_CHARACTERS))
     rows = (
-        analysis.rows.join(surest, on="row", how="left", maintain_order="left")
+        analysis.rows.select(pl.exclude("text"), size=size + _ROW_BYTES)
+        .join(surest, on="row", how="left", maintain_order="left")
         .join(counts, on="row", how="left", maintain_order="left")
-        .with_columns(pl.when("read").then(text).otherwise(text.str.head(_SET_ASIDE_CHARACTERS)))
-        .with_columns(size=text.str.len_bytes().cast(pl.Int64) + _ROW_BYTES)
         .with_columns(pl.col("size") + _MENTION_BYTES * pl.col("n_mentions").fill_null(0))
     )
-    if rows["size"].sum() <= MOST_BYTES:
-        return rows
+    if rows["size"].sum() > MOST_BYTES:
+        rows = _sample(rows, mentions, groups)
+    texts = analysis.rows["text"].gather(rows["row"])
+    return rows.with_columns(texts.zip_with(rows["read"], texts.str.head(_SET_ASIDE_CHARACTERS)))
 
+
+def _sample(rows: pl.DataFrame, mentions: pl.DataFrame, groups: pl.Series) -> pl.DataFrame:
     def turn(*cell: str | pl.Expr, each: int = 1) -> pl.Expr:
         return pl.int_range(pl.len()).over(*cell) // each
 
@@ -107,7 +117,7 @@ def choose_rows(analysis: Analysis, mentions: pl.DataFrame, groups: pl.Series) -
             "row",
             turn=pl.min_horizontal(
                 turn("topic", "polarity", "question", each=8),
-                turn("topic", shown_group),
+                turn("topic", "group"),
                 turn("topic", "period") * 2,
             ),
         )

@@ -105,12 +105,9 @@ class Timeline:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.periods = analysis, analysis.periods
         self.dated = analysis.rows.filter(pl.col("period").is_not_null()).drop("text")
-        self.pairs = (
-            analysis.mentions.select("row", "topic")
-            .unique()
-            .join(self.dated.select("row", "date", "period"), on="row")
-            .partition_by("topic", as_dict=True)
-        )
+        found = analysis.mentions.group_by("topic").agg(pl.col("row").unique())
+        times = analysis.rows.select("date", "period")
+        self.pairs = {topic: times[rows].drop_nulls() for topic, rows in zip(*found, strict=True)}
         self.overall: list[Story] = []
         self.topics: dict[str, Story] = {}
         self.charts: list[Chart] = []
@@ -153,7 +150,7 @@ class Timeline:
         if name == OVERALL:
             behind = self.dated.filter(polarity="negative")["date"]
         else:
-            behind = (self.pairs[(name,)] if "topic" in query else self.dated)["date"]
+            behind = (self.pairs[name] if "topic" in query else self.dated)["date"]
         horizon = min(self.last - _RECENT, self.periods["period"].tail(2)[0])
         events = []
         for change in changes.drop("topic", "q_value").iter_rows(named=True):
@@ -212,7 +209,7 @@ class Timeline:
         return inside / days, (near - inside) / max((closing - opening).days + 1 - days, 1)
 
     def _counts(self, topic: str, table: pl.DataFrame, by: str) -> pl.Series:
-        found = self.pairs.get((topic,))
+        found = self.pairs.get(topic)
         counts = {} if found is None else dict(found[by].value_counts().iter_rows())
         return pl.Series([counts.get(start, 0) for start in table["period"]], dtype=pl.Int64)
 
