@@ -104,3 +104,24 @@ def test_a_stop_leaves_the_previous_file_whole(trained, tmp_path, stop):
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 128 + stop
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.csv", "before")]
+
+
+@posix
+@pytest.mark.parametrize("command", ["predict", "rules"])
+def test_a_closed_pipe_does_not_stop_the_work(starred, trained, tmp_path, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    output = tmp_path / "out.csv"
+    inputs = [starred, "-m", trained] if command == "predict" else [trained]
+    arguments = [*COMMAND, command, *inputs, "-o", output]
+    done = subprocess.run(arguments, stdout=writing, stderr=writing)
+    os.close(writing)
+    assert done.returncode == 0
+    assert output.stat().st_size
+
+
+def test_globs_are_not_expanded_on_windows(cli, monkeypatch):
+    calls = []
+    monkeypatch.setattr(typer.core.TyperGroup, "main", lambda *_, **options: calls.append(options))
+    cli("predict", "*.csv")
+    assert calls[0]["windows_expand_args"] is False

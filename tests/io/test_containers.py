@@ -182,3 +182,82 @@ def test_a_glob_lines_up_columns_by_name(save, tmp_path):
         list(open_reviews(tmp_path / "r*.csv"))
     with pytest.raises(InputError, match="no such file"):
         read_reviews(tmp_path / "*.tsv")
+
+
+def test_a_subfolder_hides_no_review(save, tmp_path):
+    for name in ("a.txt", "b.txt", "old/c.txt", "README.txt", "_SUCCESS"):
+        save(name, f"set/{name}")
+    assert read_reviews(tmp_path / "set").rows() == [("a.txt",), ("b.txt",), ("old/c.txt",)]
+    save("new/d.txt", "set/new/d.txt")
+    assert read_reviews(tmp_path / "set")["label"].to_list() == [None, None, "new", "old"]
+
+
+def test_a_folder_of_parquet_with_its_partitions(save, tmp_path):
+    for record, shop in zip(RECORDS, ("A%2FB", "__HIVE_DEFAULT_PARTITION__"), strict=True):
+        part = save("", f"set.parquet/year=2024/store={shop}/part-0.snappy.parquet")
+        pq.write_table(pa.Table.from_pylist([record]), part)
+    for marker in ("_SUCCESS", ".part-0.crc", "_temporary/0/part-1.parquet"):
+        save("", f"set.parquet/{marker}")
+    assert pairs(tmp_path / "set.parquet") == EXPECTED
+    assert read_reviews(tmp_path / "set.parquet")["group"].to_list() == ["A/B", None]
+    assert read_table(tmp_path / "set.parquet")["year"].to_pylist() == ["2024"] * 2
+
+
+@pytest.mark.parametrize(
+    "nest", [lambda cells: cells, lambda c: pa.StructArray.from_arrays([c], "a")]
+)
+def test_parquet_that_would_fill_memory(tmp_path, monkeypatch, nest):
+    cells = pa.DictionaryArray.from_arrays([0] * 8000, ["word " * 100_000])
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"text": nest(cells)}), path, store_schema=False)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
+    sizes, read = [], pq.ParquetFile.iter_batches
+
+    def watched(*arguments, **options):
+        return (sizes.append(batch.nbytes) or batch for batch in read(*arguments, **options))
+
+    monkeypatch.setattr(pq.ParquetFile, "iter_batches", watched)
+    with pytest.raises(InputError, match="unpack to more"):
+        read_reviews(path)
+    assert sum(sizes) < 100_000_000  # of 4 GB
+
+
+@pytest.mark.parametrize(("top", "left"), [(0, 0), (3, 2)])
+def test_merged_cells_belong_to_each_of_their_rows(tmp_path, top, left):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet()
+        sheet.write_row(top, left, ["product", "review"])
+        sheet.merge_range(top + 1, left, top + 3, left, "Bottle")
+        sheet.write(top + 1, left + 1, EXPECTED[0][0])
+        sheet.merge_range(top + 2, left + 1, top + 3, left + 1, EXPECTED[1][0])
+        sheet.write(top + 4, left + 1, "It has no product.")
+    assert read_reviews(tmp_path / "a.xlsx")["group"].to_list() == ["Bottle", "Bottle", None]
+
+
+def with_sheet_data(path, xml):
+    with zipfile.ZipFile(workbook(path, A=[["text"], ["It works very well."]])) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content.replace("</sheetData>", xml + "</sheetData>"))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("xml", "message"),
+    [
+        (
+            f"<row>{'<c/>' * 16_000}<c><v>1</v></c></row><row r='1048576'><c><v>1</v></c></row>",
+            "spans",
+        ),
+        (f"<row r='3'><c r='XFA3'/><c><v>1</v></c></row>{'<row/>' * 9_000}", "spans"),
+        ("<a>" * 100_000 + "</a>" * 100_000, "nested"),
+    ],
+    ids=["cells", "rows", "depth"],
+)
+def test_workbooks_with_cells_that_have_no_place(tmp_path, xml, message):
+    with pytest.raises(InputError, match=message):
+        read_reviews(with_sheet_data(tmp_path / "a.xlsx", xml))
+    row = '<row><c t="inlineStr"><is><t>It broke at once.</t></is></c></row>'
+    assert len(read_reviews(with_sheet_data(tmp_path / "b.xlsx", row))) == 2

@@ -199,3 +199,40 @@ def test_noise_gives_rows_or_a_clear_error(tmp_path_factory, noise, suffix):
         assert read_reviews(path)["text"].null_count() == 0
     except InputError as error:
         assert "noise" in str(error)
+
+
+@pytest.mark.parametrize(("delimiter", "above"), [("\t", 1), ("\t", 900), (";", 1), (",", 1)])
+def test_two_stray_quotes_merge_no_rows(save, delimiter, above):
+    rows = ["Fine"] * above + ['"Waterproof they said.', "Good value", 'It fits a 15"', "Fine"]
+    path = save(f"rating{delimiter}review\n" + "".join(f"5{delimiter}{row}\n" for row in rows))
+    assert texts(path) == rows
+
+
+def test_stray_quotes_past_the_first_block_are_refused(save, small_blocks):
+    path = save("n\treview\n" + "5\tFine\n" * 200 + '5\t"Dry\n5\tGood\n5\tA 15"\n', "a.tsv")
+    with pytest.raises(InputError, match="line 202 "):
+        texts(path)
+
+
+def test_a_quoted_text_may_hold_lines_with_delimiters(save):
+    assert (
+        texts(save('stars,review\n4,Fine\n5,"Good\nBut, sadly\nloud, too"\n'))[1].count("\n") == 2
+    )
+
+
+@pytest.mark.parametrize("path", [r"C:\new\temp and \\server", r"C:\\new\\temp and \\\\server"])
+def test_backslashes_that_escape_nothing_stay(save, path):
+    content = f'review,stars\n"He said \\"great\\" but no",1\n"In {path} it fails",1\n'
+    assert texts(save(content)) == [
+        'He said "great" but no',
+        r"In C:\new\temp and \\server it fails",
+    ]
+
+
+@pytest.mark.parametrize("damage", [b"Est\xe1 bien", b"Muy r\xc3", b"Bien \xf0\x9f\x98"])
+def test_damaged_utf8_is_not_taken_for_a_code_page(save, damage):
+    path = save("text,stars\nPésimo y dañado,1\n".encode() + damage + b",4\n")
+    with pytest.raises(InputError, match="--encoding utf8-lossy"):
+        texts(path)
+    first, second = texts(path, encoding="utf8-lossy")
+    assert (first, second.count("\ufffd")) == ("Pésimo y dañado", 1)

@@ -51,6 +51,12 @@ def test_distinct_records_are_never_repeats(table, name):
     path = table((name, "comment"), *((f"T{n}", CANNED) for n in range(60)))
     assert len(kept(read_dataset(path))) == 60
     assert len(kept(read_dataset(pd.read_csv(path)))) == 60
+    assert name == "Customer" or len(kept(read_dataset(read_reviews(path)))) == 60
+
+
+def test_an_id_that_numbers_products_makes_no_repeats(table):
+    rows = [(n % 2, f"person {n}", "Great" if n < 10 else f"Fine {n}") for n in range(20)]
+    assert len(kept(read_dataset(table(("id", "author", "review"), *rows)))) == 20
 
 
 @pytest.mark.parametrize(

@@ -165,3 +165,32 @@ def test_a_first_accent_across_two_blocks(save, small_blocks, padding):
 def test_other_code_pages_are_not_taken_for_windows_1252(tmp_path, text, encoding):
     (path := tmp_path / "reviews.csv").write_bytes(("text\n" + f'"{text}"\n' * 5).encode(encoding))
     assert read_reviews(path)["text"].to_list() == [text] * 5
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        *("Thank you for the quick delivery.", "Your app keeps crashing", "Excellent"),
+        *("No stars for this one", "Is this a joke? It broke.", "Please fix the lid."),
+    ],
+)
+def test_a_first_answer_is_not_a_header(save, first):
+    assert copied(save(f"{first}\n{GOOD}\n{BAD}\n")) == [first, GOOD, BAD]
+
+
+@pytest.mark.parametrize("header", ["What should we improve?\n", "Q1\n", "review\n", ""])
+@pytest.mark.parametrize("answer", ["Content", "Rating", "Why not?"])
+def test_a_later_answer_is_not_a_header(save, header, answer):
+    lines = [GOOD, BAD, "", answer, GOOD]
+    assert copied(save(header + "\n".join(lines))) == lines
+
+
+@pytest.mark.parametrize("header", ["What was good?,What was bad?", "name,comment"])
+def test_a_row_of_answers_is_not_a_header(save, header):
+    path = save(f"{header}\nPrice,{BAD}\n\nContent,Reviews\nPrice,{GOOD}\n")
+    assert len(read_reviews(path)) == 3
+
+
+@pytest.mark.parametrize("above", ["sep=,\n", "# Exported: 2024-05-01\n# Form: spring\n"])
+def test_notes_above_a_lone_question(save, above):
+    assert copied(save(f"{above}What did you think?\n{GOOD}\n{BAD}\n")) == [GOOD, BAD]

@@ -14,6 +14,7 @@ SAMPLE_ROWS = 200
 Grid = Sequence[Sequence[str]]
 _MOST_NOTES = 20  # rows above a header that are as wide as its table
 _MOST_LONE_NOTES = 3  # the same above a lone column, where they look just like its cells
+_NOTE = re.compile(r"#|\w+(?: \w+)?:")
 _SURVEY_HEADER = re.compile(r"""\{["']ImportId|Open-Ended Response$""")  # Qualtrics, SurveyMonkey
 
 
@@ -66,10 +67,11 @@ def find_header(rows: Grid, headings: Headings) -> int:
     for above, at in pairwise(rest):
         cells = [cell.strip() for cell in rows[above] if cell.strip()]
         all_names = len(cells) > 1 and all(map(headings.is_plausible, cells))
-        if all_names or any(cell.endswith("?") for cell in cells):
+        lone_sentence = usual == 1 and above > wide and cells[0].endswith((".", "!"))
+        if all_names or lone_sentence or any(cell.endswith("?") for cell in cells):
             break
-        parted = at > above + 1
-        if usual == 1 and above == wide and parted and "".join(rows[at]).endswith("?"):
+        parted = at > above + 1 or bool(_NOTE.match(rows[above][0]))
+        if usual == 1 and parted and "".join(rows[at]).endswith("?"):
             return wide if headings.count_known(rows[wide]) else at
         least_known = 1 if parted else 2
         if headings.count_known(rows[at]) >= least_known and not _is_data(rows[at:], headings):

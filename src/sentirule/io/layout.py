@@ -11,6 +11,7 @@ from sentirule.errors import InputError
 from sentirule.io import header, limits
 
 _SAMPLE_BYTES = 1 << 17
+_DECLARED = re.compile(r'"?sep=([,;\t|])"?\s*\n')  # Excel's own hint
 _NO_DELIMITER = "\x1f"
 
 
@@ -52,6 +53,8 @@ class Layout:
         if quoting == "none":  # cells in quotes throughout mean a damaged quoted file instead
             wrapped = [any(cell[:1] == '"' == cell[1:][-1:] for cell in row) for row in self.rows]
             self.clean = sum(wrapped) < len(self.rows) / 3
+        if _DECLARED.match(sample) and self.rows:
+            self.rows[0] = []
         self.start = header.find_header(self.rows, headings)
         self.names = self.rows[self.start] if self.rows else []
         self.named = sum(map(headings.is_known, self.names))
@@ -120,7 +123,7 @@ def find_layout(start: bytes, more: bool, headings: header.Headings) -> Layout:
     def attempt(delimiter: str, quoting: str) -> Layout:
         return Layout(sample, more, delimiter, quoting, headings)
 
-    declared = re.match(r'"?sep=([,;\t|])"?\s*\n', sample)  # Excel's own hint
+    declared = _DECLARED.match(sample)
     delimiters = declared[1] if declared else [mark for mark in ",\t;|" if mark in sample]
     layouts = []
     for delimiter in delimiters or ",":

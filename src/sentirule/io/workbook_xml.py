@@ -16,6 +16,7 @@ _FIRST_BYTES, _BLOCK_BYTES = 100, 1 << 22
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})(\d{1,10})["'](?!(?: \w+="\w*"){0,3} ?/>)""")
 # A row or a cell may leave out its place, and then comes after the one before it.
 _UNPLACED = re.compile(rb"<(?:\w+:)?(?:(c)|row)(?=[\s/>])(?![^<>]{0,200}\sr=)")
+_ANY_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
 _ROW = re.compile(rb"""<(?:\w+:)?row\b(?:[^<>]{0,200}\sr=["'](\d{1,10}))?""")
 _SHARED_USE = re.compile(rb"""t=["']s["'][^<>]{0,99}>\s*<(?:\w+:)?v>(\d{1,10})""")
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
@@ -92,6 +93,7 @@ def _measure(blocks: Iterator[bytes], shared_sizes: np.ndarray) -> SheetShape:
             runs = [_UNPLACED.findall(part).count(b"c") for part in parts[::2]]
             runs[0] += run
             run, widest_run = runs[-1], max(widest_run, *runs)
+            width = max([width, *map(_column_number, set(_ANY_CELL.findall(block)))])
             unplaced_rows += parts[1::2].count(None)
             height = max([height, *map(int, filter(None, parts[1::2]))])
         rows, cells = height + unplaced_rows, width + widest_run

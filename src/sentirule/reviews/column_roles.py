@@ -144,7 +144,11 @@ def _rating(sample: Sample, *, labelled: bool) -> str | None:
         [name for name in graded if sample.share(name, marked.search) > _HALF],
         asking,
         [name for name in vague if mentions(name, "recommend") or sample.share(name, said.search)],
-        [name for name in vague if mentions(name, "asking") or name_fit(name, "rating") > 1],
+        [
+            name
+            for name in vague
+            if mentions(name, "asking") or name_fit(name, "rating") == Fit.PARTIAL
+        ],
     )
 
 
@@ -153,7 +157,7 @@ def _date(sample: Sample) -> str | None:
 
     def dated(fit: Fit) -> list[str]:
         """Bare numbers are dates only under a header that says so."""
-        may_be_date = holds_date if fit == Fit.UNRELATED else re.compile(r"\d").search
+        may_be_date = holds_date if fit < Fit.PARTIAL else re.compile(r"\d").search
         return [
             name
             for name in sample.free("date", fit)
@@ -163,11 +167,17 @@ def _date(sample: Sample) -> str | None:
 
     exact = dated(Fit.EXACT)
     named = exact + dated(Fit.PARTIAL) or dated(Fit.UNRELATED)
+    # Only some reviews have a reply, but each of a survey's rows is a "response".
+    answered = [] if named else [n for n in dated(Fit.DECOY) if mentions(n, "answer")]
+    rows = sum(len(piece.table) for piece in sample.rows.parts)
+    named = named or [name for name in answered if len(sample.filled(name)) > _NEARLY_ALL * rows]
     # Exports often give one moment twice, in words and as a number.
     numbers = [name for name in exact if sample.share(name, str.isdecimal) == 1]
     written = [name for name in named if mentions(name, "submitted")]
     likely = [name for name in named if not mentions(name, "other_moment")]
-    return sample.take_best("date", numbers[:1], exact, written, likely, named)
+    ranks = (numbers[:1], exact, written, likely, named)
+    local = ([name for name in rank if not mentions(name, "zone")] or rank for rank in ranks)
+    return sample.take_best("date", *local)
 
 
 def _group(sample: Sample) -> str | None:
@@ -179,8 +189,10 @@ def _group(sample: Sample) -> str | None:
         chosen = is_question(name) and mentions(name, "which")
         if chosen or says_only(name, " ".join(_KINDS_OF_GROUP), "neutral name id parent"):
             kind = max(at for at, kind in enumerate(_KINDS_OF_GROUP) if mentions(name, kind))
-            coded = mentions(name, "id") or sample.share(name, _is_code) > _HALF
-            candidates.append((kind, coded, not mentions(name, "parent"), position, name))
+            coded = sample.share(name, _is_code) > _HALF  # a name reads better than a code
+            candidates.append(
+                (kind, coded, mentions(name, "id"), not mentions(name, "parent"), position, name)
+            )
     names = (name for kind, *_, name in sorted(candidates) if _holds_groups(sample, name, kind))
     return sample.take_best("group", list(islice(names, 1)))
 

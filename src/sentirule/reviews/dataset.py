@@ -66,8 +66,7 @@ def read_dataset(reviews: object, *, keep_repeats: bool = False, **options: obje
         rating_problem=pl.when(pl.Series(pa.chunked_array(strays))).then(pl.lit("not a rating")),
     )
     if not keep_repeats:
-        used = [*source.text_columns, *source.columns.values()]
-        repeated = pl.Series(find_repeats(rows, pieces, used)) & rows["set_aside"].is_null()
+        repeated = pl.Series(find_repeats(rows["text"], source)) & rows["set_aside"].is_null()
         source.ledger.set_aside("repeated", int(repeated.sum()))
         rows = rows.with_columns(rows["set_aside"].set(repeated, "repeated"))
     return Dataset(

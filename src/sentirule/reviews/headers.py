@@ -67,8 +67,9 @@ def says_only(name: str, lists: str, besides: str = "") -> bool:
 def is_question(name: str) -> bool:
     """Whether a header asks for something: "Why?" or "Please explain."."""
     wording = plain(name[:_LONGEST_NAME])
-    asks = "?" in name or len(wording.split()) >= _QUESTION_WORDS
-    return asks or bool(re.match(any_of("questions", "opening") + r"\b", wording))
+    # A long header without a question mark may be "Reply from the owner of the business".
+    is_long = len(wording.split()) >= _QUESTION_WORDS and not mentions(name, "reply")
+    return "?" in name or is_long or bool(re.match(any_of("questions", "opening") + r"\b", wording))
 
 
 def question_says(name: str, lists: str) -> bool:
@@ -98,6 +99,11 @@ def slant_of(name: str) -> str | None:
     return found[0] if found and about_it and not two_sided else None
 
 
+def id_column(names: list[str]) -> str | None:
+    """The column that numbers the records, such as `ticket_id` but not `product_id`."""
+    return next((n for n in names if says_only(n, "id", "text comment answer record")), None)
+
+
 def is_polarity(cell: str) -> bool:
     return plain(cell[:_LONGEST_KNOWN]) in words("cells", "polarity")
 
@@ -122,7 +128,7 @@ class ReviewHeadings(Headings):
         if "?" in cell:  # "Is this a joke? It broke." is a review
             return question_says(cell, "asking") and not re.search(r"\?.*\w\.$", cell, re.DOTALL)
         found = header_words(cell)
-        usual = sum(word in words("headers", f"{_TELLING} neutral id") for word in found)
+        usual = sum(word in words("headers", f"{_TELLING} neutral") for word in found)
         named = mentions(cell, _TELLING) and usual > len(found) / 2
         return not cell.endswith(".") and (named or slant_of(cell) is not None)
 

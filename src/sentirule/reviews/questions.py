@@ -55,7 +55,8 @@ def find_questions(sample: Sample) -> list[Question]:
 
 def _is_unclaimed(sample: Sample, name: str) -> bool:
     """Whether a column has no other plain use."""
-    names_a_group = name_fit(name, "group") >= Fit.PARTIAL and len(header_words(name)) < 4
+    choice = len(header_words(name)) < 4 or (mentions(name, "which") and not sample.is_prose(name))
+    names_a_group = name_fit(name, "group") >= Fit.PARTIAL and choice
     return not (
         name_fit(name, "label") == Fit.EXACT
         or (name_fit(name, "text") == Fit.UNRELATED and names_a_group)
@@ -114,7 +115,9 @@ def _is_own_title(sample: Sample, name: str, body: str) -> bool:
     """Whether each review has its own title. A film's title repeats, and is no opinion."""
     if len(header_words(name)) > 1 or not sample.cells(name):
         return True
-    if products := [other for other in sample.names if mentions(other, "product")]:
+    if products := [
+        other for other in sample.names if says_only(other, "product", "neutral name id parent")
+    ]:
         return not any(_is_fixed_by(sample, name, product) for product in products)
     return sample.variety(name) >= sample.variety(body) / 10
 

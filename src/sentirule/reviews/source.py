@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +20,7 @@ from sentirule.io.names import find_column
 from sentirule.io.pieces import Piece, Pieces
 from sentirule.io.tables import Options, open_pieces
 from sentirule.reviews.column_roles import choose_columns
-from sentirule.reviews.headers import Fit, ReviewHeadings, name_fit
+from sentirule.reviews.headers import Fit, ReviewHeadings, id_column, name_fit
 from sentirule.reviews.labels import GroupReader, LabelReader
 from sentirule.reviews.ratings import RatingReader
 from sentirule.reviews.sample import Sample
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 ROLES = ("label", "rating", "date", "group")
-_STANDARD_COLUMNS = ("text", "label", "rating", "stars", "date", "group")
+_STANDARD_COLUMNS = ("text", "label", "rating", "stars", "date", "group", "id")
 _log = logging.getLogger("sentirule")
 
 
@@ -47,6 +47,7 @@ class Batch:
     stars: pa.Array | None = None  # float64, from 1 to 5
     date: pa.Array | None = None  # date32
     group: pa.Array | None = None  # strings
+    id: pa.Array | None = None  # strings
     stray: pa.Array | None = None  # whether the rating's cell held something else
     filler: pa.Array | None = None  # why a row is no record; iterating leaves such rows out
 
@@ -61,6 +62,13 @@ class Batch:
 class _Reader(Protocol):
     def read(self, rows: Pieces) -> dict[str, pa.Array]:
         """Some fields of a `Batch`, for all these rows."""
+
+
+class _IdReader(NamedTuple):
+    name: str
+
+    def read(self, rows: Pieces) -> dict[str, pa.Array]:
+        return {"id": rows.strings(self.name).combine_chunks()}
 
 
 class ReviewSource:
@@ -118,7 +126,7 @@ class ReviewSource:
             raise InputError(f"{where} are no rows. Check that the export finished.")
         self.column_names: list[str] = pieces[0].table.column_names
         self.first_pieces = Pieces([_respelled(piece, pieces[0].names) for piece in pieces])
-        sample, wanted = Sample(self.first_pieces), {*want, *need}
+        sample, wanted = Sample(self.first_pieces), {*want, *need} - {"id"}
         self.questions, self.columns = choose_columns(sample, texts, given, wanted, need)
         self.text_columns = [name for question in self.questions for name in question.columns]
         self._seen = sample.names.copy()
@@ -130,6 +138,8 @@ class ReviewSource:
             role: _reader(role, name, sample, given_scale, date_order)
             for role, name in self.columns.items()
         }
+        if "id" in want and (name := id_column(sample.names)):
+            self._readers["id"] = _IdReader(name)
         from_stars = "label" in wanted and self.columns.keys() & {"label", "rating"} == {"rating"}
         self.order = CLASS_ORDERS[classes].copy() if from_stars else None
         self.first_batches = self._batches(self.first_pieces)  # so a refusal comes before any work
@@ -272,12 +282,12 @@ def read_reviews(path: Location | object, **options: Any) -> "pl.DataFrame":
 
     Returns:
         The column `text` and, where found, `label`, `rating` (as written), `stars` (from 1 to 5),
-        `date` and `group`. Without a column of labels, `label` comes from the stars.
+        `date`, `group` and `id`. Without a column of labels, `label` comes from the stars.
 
     Raises:
         InputError: The file is damaged or ambiguous. The message says what settles it.
     """
-    source = open_reviews(path, **{"want": ROLES, "whole": True, **options})
+    source = open_reviews(path, **{"want": (*ROLES, "id"), "whole": True, **options})
     frame = to_frame(source)
     _log.info("%s", source.ledger)
     return frame
