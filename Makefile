@@ -8,12 +8,15 @@ INSTALLED := $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 .PHONY: demo test lint wheel-check bench
 
 demo: $(VENV)/installed
-	mkdir -p demo-output
-	$(BIN)/sentirule train examples/reviews.csv -o demo-output/reviews.sentirule
-	$(BIN)/sentirule evaluate examples/reviews.csv --cv 3
-	$(BIN)/sentirule explain "Looks lovely, but the lid leaks."
-	$(BIN)/sentirule predict examples/reviews.csv -o demo-output/predictions.csv
-	$(BIN)/sentirule report examples/reviews.csv -o demo-output/report.html
+	@mkdir -p demo-output
+	@echo "Reading examples/reviews.csv. The first run takes longer, as it compiles some code."
+	@echo
+	@$(BIN)/sentirule report examples/reviews.csv -o demo-output/report.html 2>demo-output/log.txt \
+		|| { cat demo-output/log.txt; exit 1; }
+	@echo
+	@$(BIN)/sentirule explain "Looks lovely, but the lid leaks."
+	@echo
+	@echo "Open demo-output/report.html in a browser to read the whole report."
 
 # Kernels do not check bounds in use, so the tests compile their own copies that do.
 test: $(INSTALLED)
