@@ -1,7 +1,7 @@
-"""Build the built-in models: python -m scripts.build_models [en] [es] [--leave-out SOURCE ...]
+"""Build the built-in models: python -m scripts.build_models [CODE ...] [--leave-out SOURCE ...]
 
-It prints how each subject scores when it is held out. Settings are chosen on those figures.
-SENTIRULE_DATA names the data folder.
+Each language's recipe.toml says what from. It prints how each subject scores when it is held out;
+settings are chosen on those figures. SENTIRULE_DATA names the data folder.
 """
 
 import argparse
@@ -13,9 +13,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from scripts.model_rows import LABELS, N_FOLDS, sources, training_rows
-from scripts.model_rules import MIN_TEXTS, Rules, choose_rules, listed_sizes
-from scripts.model_weights import Design, fit_rules, fit_scores
+from scripts.model_extension import extend
+from scripts.model_lists import listed_rules, word_classes
+from scripts.model_recipe import recipe
+from scripts.model_rows import LABELS, sources, training_rows
+from scripts.model_rules import MIN_TEXTS, Rules, choose_rules, survey_words
+from scripts.model_space import WordVectors, borrowed_direction
+from scripts.model_weights import Problem, fit_weights, log_ratios
 from sentirule.evaluation.metrics import measure
 from sentirule.languages import language_file, languages_with
 from sentirule.rules.matcher import Matcher
@@ -27,12 +31,11 @@ from sentirule.text.language import get_language
 from sentirule.text.language_check import LanguageGate
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
+from sentirule.vectors.sentences import SentenceSpace, sentence_space
 
 LANGUAGES = languages_with("recipe.toml")
-WEIGHTING = Weighting(smoothing=2.0, power=0.5, concession=0.45)
-MIN_LEAN = 0.3  # the class log-ratio that a mined phrase must reach
-# Weights in calibration. Neutral rows are scarce, and whole reviews outnumber sentences.
-NEUTRAL_SHARE, REVIEW_SHARE = 1.6, 0.08
+WEIGHTING = Weighting(smoothing=6.0, power=0.5, concession=0.5)
+PLAIN_OPINION = 0.5  # the size of "nice" or "slow" in the word lists
 
 
 @dataclass
@@ -44,51 +47,47 @@ class Build:
     held_out: np.ndarray
 
 
-def build_model(language: str, leave_out: Collection[str] = ()) -> RuleModel:
-    """A built-in model that has not learned from the named sources."""
-    return build(language, training_rows(language, leave_out)).model
+def build_model(
+    code: str, leave_out: Collection[str] = (), space: SentenceSpace | None = None
+) -> RuleModel:
+    """A built-in model that has not learned from the named sources, unless through its space."""
+    return build(code, training_rows(code, leave_out), space).model
 
 
-def build(code: str, rows: pl.DataFrame) -> Build:
-    language = get_language(code)
-    sizes = listed_sizes(language)
-    tokens = Scanner(language, " ".join(sizes).split()).scan(rows["text"])
-    rules = choose_rules(tokens, rows["subject"].rank("dense").to_numpy(), language, sizes)
-    targets = rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
-    rules, counts = _prune(rules, tokens, targets)
-    design = Design(
-        _match(rules.patterns, tokens), targets, rules.patterns.lengths() == 1, rules.sizes
-    )
-    kinds, folds = rows["kind"].to_numpy(), rows["fold"].to_numpy()
-    weights, sentences = rows["weight"].to_numpy(), kinds == "sentence"
-
-    signs, biases = fit_rules(design, weights, sentences)
-    sums = np.empty((len(rows), len(biases)))
-    for fold in range(N_FOLDS):
-        trial, trial_biases = fit_rules(design, weights * (folds != fold), sentences)
-        sums[folds == fold] = design.matches[folds == fold] @ trial + trial_biases
-    # Stars say little of a title, and three of them do not mean that a review has no opinion.
-    trusted = sentences + REVIEW_SHARE * ((kinds == "review") & (targets != 0))
-    balance = weights * trusted * np.where(targets, 1, NEUTRAL_SHARE)
-    slopes, baseline = fit_scores(sums, targets, balance)
+def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> Build:
+    language, settings = get_language(code), recipe(code)
+    vocabulary = Scanner(language).vocabulary
+    listed = listed_rules(Scanner(language), vocabulary)
+    tokens = Scanner(language, vocabulary.words).scan(rows["text"])
+    use = survey_words(tokens, rows["subject"].rank("dense").to_numpy(), language, listed)
+    rules = choose_rules(tokens, use.usable, listed)
+    rules, counts = _prune(rules, tokens, rows, settings.mined_rules)
+    borrowed = borrowed_direction(settings.borrow) if settings.borrow else None
+    opinions = rules.senses.any(axis=1)
+    vectors = WordVectors(space or sentence_space(code), rules.patterns, opinions, borrowed)
+    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors)
+    weights, baseline, held_out = fit_weights(problem)
 
     table = replace(
-        RuleTable.of(rules.patterns.compact(), signs @ slopes, BUILT_IN),
+        RuleTable.of(rules.patterns, weights, BUILT_IN),
         counts=counts * (counts.sum(axis=1, keepdims=True) >= MIN_TEXTS),
-        class_sizes=np.bincount(targets + 1),
+        class_sizes=np.bincount(problem.signs[rows["kind"] != "clause"] + 1),
     )
+    check, classes = LanguageGate.for_language(code), word_classes(language)
+    barred = classes["topics"] | classes["people"] | set(check.words)
+    table = extend(table, vectors, use, settings, barred)
     # Strong is what nearly every plainly positive or negative word of the lists weighs.
-    plain = (rules.patterns.lengths() == 1) & (rules.sizes[:, :2].sum(axis=1) == 0.5)
-    strong = float(np.quantile(np.abs(table.weights[plain, 2] - table.weights[plain, 0]), 0.1))
+    plain = (rules.patterns.lengths() == 1) & (rules.senses[:, :2].sum(axis=1) == PLAIN_OPINION)
+    strong = float(np.quantile(np.abs(weights[plain, -1] - weights[plain, 0]), 0.1))
     model = RuleModel(
         Classes(np.array(LABELS), (0, 1, 2)),
-        table,
-        baseline + biases @ slopes,
+        replace(table, patterns=table.patterns.compact()),
+        baseline,
         replace(WEIGHTING, strong=strong),
         language,
-        LanguageGate.for_language(code),
+        check,
     )
-    return Build(model, rows, sums @ slopes + baseline)
+    return Build(model, rows, held_out)
 
 
 def _match(patterns: Patterns, tokens: Tokens) -> csr_array:
@@ -98,21 +97,28 @@ def _match(patterns: Patterns, tokens: Tokens) -> csr_array:
     return matrix
 
 
-def _prune(rules: Rules, tokens: Tokens, targets: np.ndarray) -> tuple[Rules, np.ndarray]:
-    """Without the mined phrases that few texts hold, and with each rule's texts by class."""
+def _prune(rules: Rules, tokens: Tokens, rows: pl.DataFrame, most: int) -> tuple[Rules, np.ndarray]:
+    """The listed rules and the `most` mined ones that say most, and their texts by class."""
     found = _match(rules.patterns, tokens).sign()
-    counts = (found.T @ np.eye(3)[targets + 1]).astype(np.int32)
-    shares = (counts + 2) / counts.sum(axis=0)
-    lean = np.abs(np.log(shares[:, 2] / shares[:, 0]))
-    useful = (counts.sum(axis=1) >= MIN_TEXTS) & (lean >= MIN_LEAN)
-    kept = np.flatnonzero(rules.listed | useful | (rules.patterns.lengths() == 1))
-    return Rules(rules.patterns.take(kept), rules.listed[kept], rules.sizes[kept]), counts[kept]
+    # A clause repeats a part of its review, so it is no further text.
+    is_whole = (rows["kind"] != "clause").to_numpy()
+    by_class = np.column_stack([(rows["label"] == label).to_numpy() & is_whole for label in LABELS])
+    counts = (found.T @ by_class.astype(np.float32)).astype(np.int32)
+    texts, signs = counts.sum(axis=1), rows["polarity"].to_numpy()
+    polar, _ = log_ratios(found, rows["weight"].to_numpy(), signs)
+    neutral, _ = log_ratios(found, rows["weight"].to_numpy(), np.where(signs, -1, 1))
+    worth = np.hypot(polar, neutral / 2) * texts**0.25 * (texts >= MIN_TEXTS)
+    worth[rules.patterns.lengths() == 1] = np.inf
+    worth[rules.listed] = 0
+    best = np.argsort(-worth, kind="stable")[:most]
+    kept = np.union1d(np.flatnonzero(rules.listed), best[worth[best] > 0])
+    return rules.take(kept), counts[kept]
 
 
 def summary(built: Build) -> pl.DataFrame:
-    """Held-out figures for each subject and kind of text."""
-    lines = []
-    for (subject, kind), part in built.rows.with_row_index().group_by("subject", "kind"):
+    """Held-out figures for each subject and kind of text that people labelled or rated."""
+    lines, rows = [], built.rows.with_row_index().filter(pl.col("kind") != "clause")
+    for (subject, kind), part in rows.group_by("subject", "kind"):
         scores, truth = built.held_out[part["index"]], part["label"].to_numpy()
         polar, three = truth != "neutral", np.array(LABELS)[scores.argmax(axis=1)]
         two = np.where(scores[:, 2] > scores[:, 0], "positive", "negative")
@@ -132,19 +138,22 @@ def summary(built: Build) -> pl.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("languages", nargs="*", help=" or ".join(LANGUAGES))
-    known = sorted({name for language in LANGUAGES for name in sources(language)})
+    known = sorted({name for code in LANGUAGES for name in sources(code)})
     parser.add_argument("--leave-out", nargs="+", default=[], choices=known, metavar="SOURCE")
+    parser.add_argument("--space", type=Path, help="a sentence space, in place of the shipped one")
     parser.add_argument("--output", type=Path, help="a folder; by default the package's own")
     arguments = parser.parse_args()
     if not set(arguments.languages) <= set(LANGUAGES):
-        parser.error(f"the languages are {' and '.join(LANGUAGES)}")
-    if arguments.leave_out and not arguments.output:
-        parser.error("--leave-out needs --output, so that the shipped models stay whole")
-    for language in arguments.languages or LANGUAGES:
-        built = build(language, training_rows(language, arguments.leave_out))
-        path = language_file(language, "model.sentirule")
+        parser.error(f"the languages are {', '.join(LANGUAGES)}")
+    if (arguments.leave_out or arguments.space) and not arguments.output:
+        parser.error("a trial needs --output, so that the shipped models stay whole")
+    space = arguments.space and SentenceSpace.from_file(arguments.space)
+    # A language that borrows from another is built after it.
+    for code in arguments.languages or sorted(LANGUAGES, key=lambda code: recipe(code).borrow):
+        built = build(code, training_rows(code, arguments.leave_out), space)
+        path = language_file(code, "model.sentirule")
         if arguments.output:
-            path = arguments.output / f"{language}.sentirule"
+            path = arguments.output / f"{code}.sentirule"
         path.parent.mkdir(parents=True, exist_ok=True)
         built.model.save(path)
         with pl.Config(tbl_rows=-1, float_precision=3, tbl_hide_column_data_types=True):

@@ -26,13 +26,31 @@ DEVELOPMENT_DOMAINS = (
     "video",
 )
 HELD_OUT_DOMAINS = ("apparel", "camera_photo", "magazines", "toys_games")
+_UNSEEN_FILES = (
+    "banking77",
+    "reviews/de-germeval17",
+    "reviews/en-urr-apps",
+    "reviews/es-restaurants",
+    "reviews/fr-semeval16",
+    "reviews/nl-semeval16",
+    "reviews/pt-nubank",
+    "themes/airline",
+    "themes/hotels",
+    "themes/phone",
+)
 
 SOURCES = {
     code: read_toml(code, "recipe.toml")["sources"] for code in languages_with("recipe.toml")
 }
 _FILES = {name: file for sources in SOURCES.values() for name, file in sources.items()}
 _PRETOKENISED = ("amazon-domains/", "sst5/")
-_SCHEMA = {"text": pl.String, "label": pl.String, "rating": pl.Float64, "title": pl.String}
+_SCHEMA = {
+    "text": pl.String,
+    "label": pl.String,
+    "rating": pl.Float64,
+    "title": pl.String,
+    "category": pl.String,
+}
 
 # Copies of a long review often differ at the end, so its opening identifies it.
 _KEY_LENGTH = 200
@@ -82,15 +100,18 @@ def _sentences(path: Path) -> pl.DataFrame:
     return pl.DataFrame({"text": texts, "label": labels})
 
 
-def read_split(file: str) -> pl.DataFrame:
-    """Any file of the data folder, unfiltered, with the columns of `training_corpus`."""
+def read_split(file: str, test: bool = False) -> pl.DataFrame:
+    """Any file of the data folder, unfiltered, with the columns of `training_corpus`.
+
+    If the file holds its own splits, `test` chooses between the test split and the others.
+    """
     path = data_folder() / file
     readers = {".xml": _sentences, ".parquet": pl.read_parquet, ".csv": pl.read_csv}
     frame = readers[path.suffix](path).rename(
         {"review": "text", "stars": "rating", "summary": "title"}, strict=False
     )
     if "split" in frame:
-        frame = frame.filter(pl.col("split") != "test")
+        frame = frame.filter((pl.col("split") == "test") == test)
     if "label" not in frame:
         frame = frame.with_columns(
             label=(pl.col("rating") - 3)
@@ -113,19 +134,30 @@ def _held_out_keys(folder: Path) -> frozenset[str]:
     tests = [path for path in folder.glob("*/*") if "test" in path.name.lower()]
     files = [path.relative_to(folder).as_posix() for path in tests]
     files += [f"amazon-domains/{domain}.train.csv" for domain in HELD_OUT_DOMAINS]
-    return frozenset(text_key(text) for file in files for text in read_split(file)["text"])
+    texts = [text for file in files for text in read_split(file)["text"]]
+    for path in folder.glob("**/*.parquet"):
+        if path.relative_to(folder).as_posix().removesuffix(".parquet") in _UNSEEN_FILES:
+            texts.extend(pl.read_parquet(path)["text"])
+        elif "split" in pl.read_parquet_schema(path):
+            texts.extend(pl.read_parquet(path).filter(pl.col("split") == "test")["text"])
+    # A text with no Latin letter has an empty key, which says nothing of what it is a copy of.
+    return frozenset(map(text_key, filter(None, texts))) - {""}
+
+
+def held_out_keys() -> frozenset[str]:
+    """The keys of all texts of the test splits, the held-out domains and the unseen files."""
+    return _held_out_keys(data_folder())
 
 
 def is_held_out(text: str) -> bool:
-    """Whether a text occurs in any test split or held-out domain."""
-    return text_key(text) in _held_out_keys(data_folder())
+    return text_key(text) in held_out_keys()
 
 
 def training_corpus(name: str) -> pl.DataFrame:
     """One of `SOURCES`, without held-out texts. Sources overlap each other: see `text_key`.
 
     Columns: `text`; `label` (negative, neutral or positive; null for a sentence whose opinions
-    are absent or disagree); `rating` (1 to 5) and `title`, null where the source has none.
+    are absent or disagree); `rating` (1 to 5), `title` and `category`, which may be null.
     """
     frame = read_split(_FILES[name])
     return frame.filter(~pl.Series(map(is_held_out, frame["text"]), dtype=pl.Boolean))

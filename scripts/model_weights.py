@@ -1,116 +1,151 @@
-"""The weights of a built-in model: a polarity for each rule, and a lean to neutral.
+"""The weights of a built-in model: each rule's polarity, and how far it marks a text as neutral.
 
-Both come from the rule engine's solver. They are turned into class scores on subjects that were
-held out, so that probabilities are right for text unlike the training data.
+They come from the rule engine's solver, and are turned into class scores on subjects that were
+held out, so that probabilities are right for text unlike the training data. The engine's own
+calibration does not serve, since it has one temperature and here several signs feed one class.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+import polars as pl
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
+from sklearn.linear_model import LogisticRegression
 
-from sentirule.rules import solver_kernels
+from scripts.model_rows import LABELS, N_FOLDS
+from scripts.model_rules import Rules
+from scripts.model_space import WordVectors
+from sentirule.rules.descent import Block, fit_linear
 
+# All were chosen by leaving out English sources in turn.
 # A polarity starts from the word lists and from the rule's class log-ratio. That spreads weight
 # over every sign of an opinion, which carries to new subjects better than a close fit does.
-LIST_START = (2.3, -2.3, -2.0, 2.3)  # for each column of `Rules.sizes`
-WORD_START, PHRASE_START = 0.55, 0.275
-NEUTRAL_START = 1.5  # an opinion word counts against neutral by this times its size
-RATIO_SMOOTHING = 2.0
-LISTED_FREEDOM = 0.2
-BIAS_VARIANCE = 0.001
-POLARITY_SLACK, NEUTRAL_SLACK = 3.0, 8.0
-NEUTRAL_WEIGHT = 0.7  # of a neutral row, in fitting polarity
-PASSES = 8
+SENSE_STARTS = (2.3, -2.3, -2.0, 2.3)  # for each of `model_lists.SENSES`
+RATIO_START = 0.3
+RATIO_SMOOTHING = 8.0
+LISTED_VARIANCE, LEAST_VARIANCE, BIAS_VARIANCE = 0.5, 0.1, 0.001
+POLARITY_NOISE, NEUTRALITY_NOISE = 2.0, 8.0  # of a label, against a variance of about 1 for a rule
+STARS_IN_CLAUSE = 0.6  # how far its review's stars move the teacher's verdict on a clause
+NEUTRAL_ROW_WEIGHT = 0.3  # in fitting polarity
+OPINION_START = -1.5  # an opinion word counts against a plain fact by this times its size
+NEUTRAL_SHARE = 0.8  # of the neutral class in calibration, against 1 for each pole
+_CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression's penalty
 
 
 @dataclass
-class Design:
-    """`matches` is texts by rules, as a model weighs them. `targets` are -1, 0 or 1."""
+class Problem:
+    """`matches` is `rows` by `rules`, as a model weighs them."""
 
+    rows: pl.DataFrame
+    rules: Rules
     matches: csr_array
-    targets: np.ndarray
-    is_word: np.ndarray
-    sizes: np.ndarray
+    vectors: WordVectors
+
+    def __post_init__(self) -> None:
+        self.signs = self.rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
+        self.is_sentence, self.is_review, is_clause = (
+            (self.rows["kind"] == kind).to_numpy() for kind in ("sentence", "review", "clause")
+        )
+        polarities = self.rows["polarity"].to_numpy() + STARS_IN_CLAUSE * self.signs * is_clause
+        self.targets = polarities.clip(-1, 1)
+        self.weights = self.rows["weight"].to_numpy() * _balance(self.rows, self.targets)
+        # A source with no three-star reviews would teach that its subject is never lukewarm.
+        has_middle = (pl.col("label") == "neutral").any().over("source")
+        self.on_full_scale = self.is_review & self.rows.select(has_middle).to_series().to_numpy()
+        self.found = self.matches.sign()
 
 
-def fit_rules(
-    design: Design, weights: np.ndarray, sentences: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each rule, its polarity and then four signs of neutrality or its lack; and their biases.
+def _balance(rows: pl.DataFrame, targets: np.ndarray) -> np.ndarray:
+    """Weights under which each subject's praise and complaints count the same."""
+    groups = rows.select(pl.struct("subject", "kind").rank("dense")).to_series().to_numpy()
+    praise, blame = (np.bincount(groups, (side * targets).clip(min=0)) + 1 for side in (1, -1))
+    return np.sqrt(praise / blame)[groups] ** -np.sign(targets)
 
-    Only rows whose weight is above zero count, and only `sentences` teach what is neutral.
+
+def fit_weights(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each rule's class weights, the baseline, and each row's scores when its fold is held out."""
+    signals, biases = _fit_signals(problem, problem.weights)
+    sums, folds = np.zeros((len(problem.rows), len(biases))), problem.rows["fold"].to_numpy()
+    for fold in range(N_FOLDS):
+        trial, trial_biases = _fit_signals(problem, problem.weights * (folds != fold))
+        sums[folds == fold] = problem.matches[folds == fold] @ trial + trial_biases
+    slopes, baseline = _calibrate(problem, sums)
+    return signals @ slopes, baseline + biases @ slopes, sums @ slopes + baseline
+
+
+def _fit_signals(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each rule, its polarity and then five signs of neutrality or its lack; and their biases.
+
+    A text is neutral either because it states a plain fact or because it is lukewarm.
     """
-    polarity, bias = _fit_polarity(design, weights)
-    neutrality = _fit_neutrality(design, weights * sentences)
-    listed = design.sizes.sum(axis=1)
-    signs = np.column_stack([polarity, neutrality, listed, np.abs(polarity), np.ones(len(listed))])
-    return signs, np.eye(signs.shape[1])[0] * bias
+    polarity, bias = _fit_polarity(problem, weights)
+    listed = problem.rules.senses.sum(axis=1)
+    factual = _fit_neutrality(problem, weights * problem.is_sentence, OPINION_START * listed)
+    lukewarm = _fit_neutrality(problem, weights * problem.on_full_scale, 0 * listed)
+    signals = [polarity, factual, lukewarm, listed, np.abs(polarity), np.ones(len(listed))]
+    return np.column_stack(signals), np.eye(len(signals))[0] * bias
 
 
-def _fit_polarity(design: Design, weights: np.ndarray) -> tuple[np.ndarray, float]:
-    matches, targets, sizes = design.matches, design.targets, design.sizes
-    ratios = _ratios(matches, weights * (targets > 0), weights * (targets < 0))
-    start = sizes @ LIST_START + ratios * np.where(design.is_word, WORD_START, PHRASE_START)
-    freedoms = np.abs(ratios) + LISTED_FREEDOM * np.abs(sizes).sum(axis=1)
-    weights = weights * np.where(targets, 1, NEUTRAL_WEIGHT) / POLARITY_SLACK
-    return _descend(matches, targets, weights, start, freedoms)
+def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    targets, senses = problem.targets, problem.rules.senses
+    ratios, evidence = log_ratios(problem.found, weights, targets)
+    starts = problem.vectors.smooth(senses @ SENSE_STARTS + RATIO_START * ratios, evidence)
+    variances = np.sqrt(np.abs(ratios)) + LISTED_VARIANCE * np.abs(senses).sum(axis=1)
+    weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / POLARITY_NOISE
+    return _solve(problem.matches, targets, weights, starts, variances)
 
 
-def _fit_neutrality(design: Design, weights: np.ndarray) -> np.ndarray:
-    neutral = design.targets == 0
+def _fit_neutrality(problem: Problem, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    neutral = problem.signs == 0
+    if not weights[neutral].any():
+        return starts
     weights = weights * np.where(neutral, weights[~neutral].sum() / weights[neutral].sum(), 1)
-    ratios = _ratios(design.matches, weights * neutral, weights * ~neutral)
-    start = -NEUTRAL_START * design.sizes.sum(axis=1)
-    targets = np.where(neutral, 1, -1)
-    return _descend(design.matches, targets, weights / NEUTRAL_SLACK, start, np.abs(ratios))[0]
+    targets = np.where(neutral, 1.0, -1.0)
+    ratios, _ = log_ratios(problem.found, weights, targets)
+    variances = np.sqrt(np.abs(ratios)) + LEAST_VARIANCE
+    return _solve(problem.matches, targets, weights / NEUTRALITY_NOISE, starts, variances)[0]
 
 
-def _ratios(matches: csr_array, high: np.ndarray, low: np.ndarray) -> np.ndarray:
-    found = csr_array((np.ones_like(matches.data), matches.indices, matches.indptr), matches.shape)
-    highs, lows = high @ found, low @ found
-    share = highs.sum() / (highs.sum() + lows.sum())
-    smoothing = 2 * RATIO_SMOOTHING
-    return np.log((highs / share + smoothing) / (lows / (1 - share) + smoothing))
+def log_ratios(
+    found: csr_array, weights: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each rule's smoothed log-ratio of rows above zero to rows below, and the weight of both."""
+    sides = np.column_stack([targets, -targets]).clip(min=0) * weights[:, None]
+    highs, lows = (found.T @ sides.astype(np.float32)).T
+    share = (highs.sum() + 1) / (highs.sum() + lows.sum() + 2)
+    ratios = (highs / share + RATIO_SMOOTHING) / (lows / (1 - share) + RATIO_SMOOTHING)
+    return np.log(ratios), highs + lows
 
 
-def _descend(
+def _solve(
     matches: csr_array,
     targets: np.ndarray,
     weights: np.ndarray,
-    start: np.ndarray,
-    freedoms: np.ndarray,
+    starts: np.ndarray,
+    variances: np.ndarray,
 ) -> tuple[np.ndarray, float]:
-    own, bias = np.column_stack([start, freedoms]).astype(np.float32), np.zeros(1, np.float32)
-    state = own, bias, np.full(1, BIAS_VARIANCE, np.float32)
-    targets = targets.astype(np.float64)
-    rows = targets, targets, 1 / np.maximum(weights, 1e-30), np.zeros(len(targets))
-    matrix = matches.data, matches.indices, matches.indptr
-    random, ones = np.random.default_rng(0), np.ones((len(targets), 1), np.float32)
-    for _ in range(PASSES):
-        order = random.permutation(np.flatnonzero(weights))
-        solver_kernels.descend(matrix, ones, rows, order, state)
-    return own[:, solver_kernels.WEIGHT], float(bias[0])
+    rows, ones = np.arange(len(targets)), np.ones((len(targets), 1), np.float32)
+    block = Block(matches.data, matches.indices, matches.indptr, ones, rows)
+    prior = starts[:, None], variances[:, None], np.array([BIAS_VARIANCE])
+    fitted, bias = fit_linear([block], targets[:, None], rows, weights, *prior)
+    return fitted[:, 0], bias.item()
 
 
-def fit_scores(
-    sums: np.ndarray, targets: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Slopes from held-out sums of `fit_rules` to the three scores, and their baseline."""
-    inputs = np.column_stack([sums, np.ones(len(sums))])
-    truth = np.eye(3)[targets + 1]
-    # Each parameter's part in the slopes: polarity pulls the poles apart; the rest feed neutral.
-    parts = np.zeros((inputs.shape[1], inputs.shape[1], 3))
-    parts[0, 0] = -0.5, 0, 0.5
-    parts[range(1, len(parts)), range(1, len(parts))] = 0, 1, 0
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(inputs @ np.tensordot(parameters, parts, 1), axis=1)
-        errors = (np.exp(logs) - truth) * weights[:, None]
-        return -weights @ (truth * logs).sum(axis=1), np.tensordot(parts, inputs.T @ errors, 2)
-
-    found = minimize(loss, np.zeros(len(parts)), jac=True, method="L-BFGS-B").x
-    slopes = np.tensordot(found, parts, 1)
-    return slopes[:-1], slopes[-1]
+def _calibrate(problem: Problem, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes from the held-out sums of the signals to the three scores, and their baseline."""
+    signs, weights = problem.signs, np.zeros(len(sums))
+    reviews = problem.on_full_scale if problem.on_full_scale.any() else problem.is_review
+    for kind in (reviews, problem.is_sentence):
+        for sign, share in ((-1, 1), (0, NEUTRAL_SHARE), (1, 1)):
+            own = problem.rows["weight"].to_numpy() * (kind & (signs == sign))
+            weights += share * own / max(own.sum(), 1)
+    used = weights > 0
+    # Each row comes again with its polarity mirrored, so that polarity alone parts the poles.
+    mirrored = sums[used] * np.where(np.arange(sums.shape[1]), 1, -1)
+    fitted = LogisticRegression(max_iter=1000, tol=1e-6).fit(
+        np.vstack([sums[used], mirrored]),
+        np.concatenate([signs[used], -signs[used]]),
+        sample_weight=np.tile(weights[used], 2) * _CALIBRATION_ROWS / weights.sum(),
+    )
+    poles = fitted.coef_[[0, 2]].mean(axis=0), fitted.intercept_[[0, 2]].mean()
+    return (fitted.coef_ - poles[0]).T, fitted.intercept_ - poles[1]

@@ -146,14 +146,15 @@ def test_the_language_of_texts_picks_the_model():
 
 @pytest.mark.parametrize("language", ["en", "es"])
 def test_no_phrase_comes_from_only_a_few_reviews(language):
-    from scripts.model_rules import MIN_TEXTS, listed_sizes
+    from scripts.model_lists import listed_rules
+    from scripts.model_rules import MIN_TEXTS
 
     model = sentirule.load(language)
-    patterns, listed = model.table.patterns, listed_sizes(model.language)
+    patterns, vocabulary = model.table.patterns, model.scanner.vocabulary.copy()
+    listed = listed_rules(model.scanner, vocabulary)
+    codes = patterns.recoded(vocabulary.ids(patterns.words)).tolist()
     rare = np.flatnonzero((model.table.counts.sum(axis=1) < MIN_TEXTS) & (patterns.lengths() > 1))
-    for rule in rare:
-        codes = patterns.codes[patterns.offsets[rule] : patterns.offsets[rule + 1]]
-        assert " ".join(patterns.words[code >> 1] for code in codes) in listed
+    assert {tuple(codes[slice(*patterns.offsets[rule : rule + 2])]) for rule in rare} <= set(listed)
 
 
 def test_models_and_word_spaces_are_small():

@@ -24,7 +24,9 @@ def test_texts_of_other_test_splits_and_held_out_domains_are_dropped(tmp_path, m
         "stars,title,review\n1,a,It isn't good!\n1,b,It shrank\n5,c,It is good\n"
     )
     monkeypatch.setenv("SENTIRULE_DATA", str(tmp_path))
-    assert corpora.training_corpus("amazon-reviews").rows() == [("It is good", "positive", 5, "c")]
+    assert corpora.training_corpus("amazon-reviews").rows() == [
+        ("It is good", "positive", 5, "c", None)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,23 @@
+"""The `[model]` part of a language's recipe.toml. The English one describes the fields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sentirule.languages import read_toml
+
+
+@dataclass(frozen=True)
+class Recipe:
+    min_subjects: int
+    mined_rules: int = 25_000
+    sentences: Sequence[str] = ()
+    exhaustive: Sequence[str] = ()
+    compounds: bool = False
+    borrow: str = ""
+    taught: Mapping[str, int] = field(default_factory=dict)
+    subjects: Mapping[str, str] = field(default_factory=dict)
+    weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+
+def recipe(code: str) -> Recipe:
+    return Recipe(**read_toml(code, "recipe.toml")["model"])
