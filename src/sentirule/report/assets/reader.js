@@ -98,9 +98,11 @@ function openReader(query, count) {
 }
 
 addGroups(form.elements.group);
-document.addEventListener("click", ({ target }) => {
-  const source = target.closest("[data-query]");
-  if (source) openReader(JSON.parse(source.dataset.query), Number(source.dataset.count));
+document.addEventListener("click", (event) => {
+  const source = event.target.closest("[data-query]");
+  if (!source) return;
+  event.preventDefault();
+  openReader(JSON.parse(source.dataset.query), Number(source.dataset.count));
 });
 byId("close").addEventListener("click", () => dialog.close());
 dialog.addEventListener("close", () => !dialog.open && history.state?.reading && history.back());
