@@ -123,7 +123,9 @@ def test_a_late_accent_is_right_or_refused(save, small_blocks, start):
     assert texts(path, encoding="cp1252")[-1] == "un café"
 
 
-@pytest.mark.parametrize("word", ["año", "café", "it’s", "5 €", "¿qué?", "naïve – ok"])
+@pytest.mark.parametrize(
+    "word", ["año", "café", "it’s", "5 €", "¿qué?", "naïve – ok", "„groß“", "«\xa0café\xa0»"]
+)
 def test_one_windows_character_is_enough(save, word):
     content = "text,label\n" + "it works well enough,pos\n" * 30 + f"{word},neg\n"
     assert texts(save(content, encoding="cp1252"))[-1] == word

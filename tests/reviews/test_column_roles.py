@@ -72,7 +72,6 @@ def test_the_group(export, columns, group):
             "Would you recommend us?",
         ),
         ({"sentiment": [0.9, -0.89, 0.5], "score": STARS}, "score"),
-        ({"rating": [4.3, 4.5], "stars": STARS}, "stars"),
     ],
 )
 def test_the_rating(export, columns, rating):

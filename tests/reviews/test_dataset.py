@@ -144,9 +144,9 @@ def test_a_question_gives_the_slant(table, question, slant):
 
 
 def test_closed_questions_are_no_texts(table):
-    header = ("How did you hear about us?", "Would you like a call?", "Why did you say that?")
-    rows = [("From a close friend", "Yes", f"{GOOD} {n}") for n in range(9)]
-    assert [q.name for q in read_dataset(table(header, *rows)).questions] == [header[2]]
+    header = ("How did you hear of us?", "Would you like a call?", "What is your address?", "Why?")
+    rows = [("From a close friend", "Yes please", f"Flat {n}, Long Lane", GOOD) for n in range(9)]
+    assert [q.name for q in read_dataset(table(header, *rows)).questions] == ["Why?"]
 
 
 def test_why_a_date_is_unusable(table):

@@ -154,3 +154,10 @@ def test_mistakes_are_refused_on_the_driver(frame, classifier):
         sentirule.spark.find_aspects(frame, classifier)
     with pytest.raises(InputError, match="Is it an id"):
         sentirule.spark.train(frame, label="id")
+
+
+def test_column_names_may_have_dots(frame, classifier):
+    dotted = frame.limit(3).toDF("a.id", "review.text", "x`y")
+    scored = sentirule.spark.predict(dotted, classifier, text="review.text")
+    assert scored.columns[:4] == [*dotted.columns, "predicted"]
+    assert [row["status"] for row in scored.collect()] == ["ok"] * 3

@@ -1,13 +1,16 @@
 """A table in memory as Arrow batches, so that it is read just as a file is."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 
 from sentirule.errors import InputError
 from sentirule.io.arrays import string_array
 
 _BATCH_ROWS = 65_536
+_MISSING = ("None", "nan", "<NA>", "NaT")
 
 
 def frame_batches(frame: object) -> Iterator[pa.RecordBatch]:
@@ -35,15 +38,18 @@ def _as_array(column: object) -> pa.Array | pa.ChunkedArray:
         return column
     if isinstance(column, str | bytes) or not isinstance(column, Iterable):
         raise InputError(f"Expected a table or a column, not one {type(column).__name__}.")
-    if hasattr(column, "to_arrow") and str(getattr(column, "dtype", "")) != "Object":
-        return column.to_arrow()
-    cells = (
-        column if hasattr(column, "__array__") and not hasattr(column, "to_arrow") else [*column]
-    )
-    try:
-        return pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, TypeError, OverflowError, UnicodeError):  # values of mixed types
-        missing = ("None", "nan", "<NA>", "NaT")
-        return string_array(
-            [None if type(c) is not str and str(c) in missing else str(c) for c in cells]
+    if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
+        column = column[:, 0]
+    cells = column if hasattr(column, "dtype") else list(column)
+    with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):
+        array = (
+            cells.to_arrow() if hasattr(cells, "to_arrow") else pa.array(cells, from_pandas=True)
         )
+        if not isinstance(array.type, pa.BaseExtensionType) and "Object" not in str(
+            getattr(cells, "dtype", "")
+        ):
+            return array
+    # Values of mixed types, or of one that Arrow lacks, are read as they print.
+    return string_array(
+        [None if type(c) is not str and str(c) in _MISSING else str(c) for c in cells]
+    )

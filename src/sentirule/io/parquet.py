@@ -12,44 +12,49 @@ from sentirule.io import limits, streams
 
 _MOST_ROWS = 8192
 _WORST_BATCH_BYTES = 64 << 20  # if every row of a batch held the longest values
+_BUFFERING = {"buffer_size": 1 << 20, "pre_buffer": False}
 
 
 def read_parquet(source: Path | pa.Buffer) -> Iterator[pa.RecordBatch]:
     size = source.stat().st_size if isinstance(source, Path) else len(source)
-    room = limits.MAX_UNPACKED_BYTES + limits.MAX_PACKING * size
-    too_large = InputError(
-        f"Its {size:,} bytes unpack to more than the limit of {room:,}. Save it as CSV."
-    )
-    with pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
+    with pq.ParquetFile(source, **_BUFFERING) as file:
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-        if sum(group.total_byte_size for group in groups) > room:
-            raise too_large
-        # A value that is stored once is copied into each row that uses it.
+        stored = sum(group.total_byte_size + group.num_rows * group.num_columns for group in groups)
+        _check_size(size, stored)
+        # A value that is stored once, in a dictionary, is copied into each row that uses it.
         leaves = [column.path for column in file.schema]
-        with pq.ParquetFile(
-            source, read_dictionary=leaves, buffer_size=1 << 20, pre_buffer=False
-        ) as packed:
-            for at, group in enumerate(groups):
-                for first in packed.iter_batches(1, [at], use_threads=False):
-                    longest = sum(map(_longest_shared, first.columns))
-                    usual = streams.BLOCK_BYTES * group.num_rows // (group.total_byte_size + 1)
-                    rows = max(min(usual, _WORST_BATCH_BYTES // (longest + 1), _MOST_ROWS), 1)
-                    break
-                else:
-                    continue
-                for batch in file.iter_batches(rows, [at], use_threads=False):
-                    if (room := room - batch.nbytes) < 0:
-                        raise too_large
-                    batch.validate(full=True)  # nothing else checks that its strings are UTF-8
-                    yield batch.replace_schema_metadata()
+        with pq.ParquetFile(source, read_dictionary=leaves, **_BUFFERING) as packed:
+            firsts = (next(packed.iter_batches(1, [at]), None) for at in range(len(groups)))
+            longest = max((_shared_bytes(row, longest=True) for row in firsts if row), default=0)
+            if longest * file.metadata.num_rows > _room(size):
+                for batch in packed.iter_batches(_MOST_ROWS):
+                    _check_size(size, stored := stored + _shared_bytes(batch, longest=False))
+        usual = streams.BLOCK_BYTES * file.metadata.num_rows // (stored + 1)
+        rows = max(min(usual, _WORST_BATCH_BYTES // (longest + 1), _MOST_ROWS), 1)
+        for batch in file.iter_batches(rows, use_threads=False):
+            batch.validate(full=True)  # nothing else checks that its strings are UTF-8
+            yield batch.replace_schema_metadata()
 
 
-def _longest_shared(column: pa.Array) -> int:
-    """The bytes of the longest value in a column's dictionary, summed over its fields."""
-    if pa.types.is_struct(column.type):
-        return sum(map(_longest_shared, column.flatten()))
-    if pa.types.is_nested(column.type):
-        return _longest_shared(column.values)
-    if not pa.types.is_dictionary(column.type):
+def _room(size: int) -> int:
+    return limits.MAX_UNPACKED_BYTES + limits.MAX_PACKING * size
+
+
+def _check_size(size: int, unpacked: int) -> None:
+    if unpacked > _room(size):
+        raise InputError(
+            f"Its {size:,} bytes unpack to more than the limit of {_room(size):,}. Save it as CSV."
+        )
+
+
+def _shared_bytes(cells: pa.Array | pa.RecordBatch, *, longest: bool) -> int:
+    """The bytes of all the values that come from a dictionary, or of each dictionary's longest."""
+    if isinstance(cells, pa.RecordBatch | pa.StructArray):
+        fields = cells.columns if isinstance(cells, pa.RecordBatch) else cells.flatten()
+        return sum(_shared_bytes(field, longest=longest) for field in fields)
+    if pa.types.is_nested(cells.type):
+        return _shared_bytes(cells.values, longest=longest)
+    if not pa.types.is_dictionary(cells.type):
         return 0
-    return pc.max(pc.binary_length(column.dictionary)).as_py() or 0
+    sizes = pc.binary_length(cells.dictionary)
+    return (pc.max(sizes) if longest else pc.sum(sizes.take(cells.indices))).as_py() or 0

@@ -23,6 +23,8 @@ from sentirule.io.names import name_key
 BLOCK_BYTES = 4 << 20
 _LOSSY = "utf8-lossy"
 _CHANCE_OF_UTF8 = 0.05
+# A Windows-1252 letter before closing punctuation, as in groß“, happens to be valid UTF-8.
+_WORD_END = re.compile(rb"[^\xc2\xc3\xe2][\x85\x92-\x94\xa0\xab\xbb]+")
 # Only one Latin code page, since a few accents cannot tell Windows-1252 from the others.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
@@ -107,7 +109,9 @@ def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
 def _is_partly_utf8(data: bytes) -> bool:
     """In a code page, a run of bytes outside ASCII is hardly ever valid UTF-8 by chance."""
     runs = Counter(re.findall(rb"[\x80-\xff]+", data))
-    valid = sum(count for run, count in runs.items() if is_utf8(memoryview(run)))
+    valid = sum(
+        n for run, n in runs.items() if is_utf8(memoryview(run)) and not _WORD_END.fullmatch(run)
+    )
     return valid > _CHANCE_OF_UTF8 * runs.total()
 
 

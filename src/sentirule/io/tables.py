@@ -172,30 +172,22 @@ def _with_filler(
     batch: pa.RecordBatch, options: Options, *, blanks: bool = False
 ) -> tuple[pa.RecordBatch, pa.RecordBatch, pa.Array | None]:
     """Mark rows with no cell filled, headers repeated where files were joined, and totals."""
-    flat = _flattened(batch)
-    blank, repeated, summing = marks = np.full((len(_FILLER), len(batch)), batch.num_columns > 1)
-    blank &= blanks or not options.copying
-    for name, cells in zip(batch.column_names, batch.columns, strict=True):
-        if blank.any():
-            blank &= is_blank(as_strings(cells))
-        if repeated.any():
-            plain, marked = (
-                pc.equal(as_strings(cells), n) for n in string_array([name, "\ufeff" + name])
-            )
-            repeated &= to_mask(pc.or_(plain, marked))
-    summing[:] = False
-    for row in np.flatnonzero(~blank)[-1:] if batch.num_columns > 1 and not options.copying else ():
-        line = "\t".join(
-            as_strings(cells[row : row + 1])[0].as_py() or "" for cells in batch.columns
-        )
-        summing[row] = bool(_TOTALS.fullmatch(line))
+    if batch.num_columns < 2:
+        return batch, _flattened(batch), None
+    blank, repeated, summing = marks = np.zeros((len(_FILLER), len(batch)), bool)
+    blank[:], repeated[:] = blanks or not options.copying, True
+    for name, column in zip(batch.column_names, batch.columns, strict=True):
+        if blank.any() or repeated.any():
+            cells, (plain, marked) = as_strings(column), string_array([name, "\ufeff" + name])
+            blank &= is_blank(cells)
+            repeated &= to_mask(pc.or_(pc.equal(cells, plain), pc.equal(cells, marked)))
+    for row in () if options.copying else np.flatnonzero(~blank)[-1:]:
+        last = (as_strings(column)[0].as_py() or "" for column in batch.slice(row, 1).columns)
+        summing[row] = bool(_TOTALS.fullmatch("\t".join(last)))
     if not marks.any():
-        return batch, flat, None
-    return (
-        batch,
-        flat,
-        string_array(_FILLER).take(from_numpy(marks.argmax(0), np.asarray(marks.any(0)))),
-    )
+        return batch, _flattened(batch), None
+    reasons = from_numpy(marks.argmax(axis=0), blank | repeated | summing)
+    return batch, _flattened(batch), string_array(_FILLER).take(reasons)
 
 
 def _flattened(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 from sentirule.errors import InputError
 from sentirule.io.arrays import string_array
 from sentirule.io.names import find_column
-from sentirule.reviews.headers import Fit, is_polarity, is_question, mentions, name_fit, says_only
+from sentirule.reviews.headers import (
+    Fit,
+    header_words,
+    is_polarity,
+    is_question,
+    mentions,
+    name_fit,
+    says_only,
+)
 from sentirule.reviews.questions import Question, find_questions, named_question
 from sentirule.reviews.rating_cells import YES_OR_NO, Rating, parse_rating, rating_parser
 from sentirule.reviews.sample import Sample, holds_date
@@ -133,8 +141,12 @@ def _rating(sample: Sample, *, labelled: bool) -> str | None:
     said = re.compile(rf"\b{any_of('headers', 'recommend')}\b", re.IGNORECASE)
     return sample.take_best(
         "rating",
-        [name for name in exact if says_only(name, "stars", "neutral rating")],
-        [name for name in exact if mentions(name, "text") and not mentions(name, "score")],
+        ["stars"] if "stars" in exact and {"text", "rating"} <= {*sample.names} else [],  # our own
+        [
+            name
+            for name in exact
+            if says_only(name, "text", "rating") and len(header_words(name)) > 1
+        ],
         [name for name in exact + graded if mentions(name, "recommend") and highest(name) > 5],
         [name for name in exact if not says_only(name, "score")],
         exact,
@@ -144,11 +156,7 @@ def _rating(sample: Sample, *, labelled: bool) -> str | None:
         [name for name in graded if sample.share(name, marked.search) > _HALF],
         asking,
         [name for name in vague if mentions(name, "recommend") or sample.share(name, said.search)],
-        [
-            name
-            for name in vague
-            if mentions(name, "asking") or name_fit(name, "rating") == Fit.PARTIAL
-        ],
+        [name for name in vague if mentions(name, "rating score asking")],
     )
 
 

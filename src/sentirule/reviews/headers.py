@@ -22,7 +22,8 @@ _BESIDES = {"title": "neutral text comment", "date": "neutral text", "rating": "
 _NAMING = " ".join(naming for naming, _ in _ROLES.values())
 _TELLING = f"{_NAMING} answer question person identity open_answer"
 _PARTS = f"{_NAMING} reply identity name person other_moment count"
-_SLANTS = ("complaint", "request", "praise")  # in this order, so that "not like" is no "like"
+# Phrases are taken out in this order, so that "not like" and "would like" are no "like".
+_SLANTS = ("request", "neither", "complaint", "praise")
 _QUESTION_WORDS = 6  # a header of so many words is a question, even without its mark
 _LONGEST_KNOWN, _LONGEST_NAME = 40, 300
 
@@ -89,14 +90,14 @@ def name_fit(name: str, role: str) -> Fit:
 
 def slant_of(name: str) -> str | None:
     """Whether a column collects complaints, requests or praise, if its name says just one."""
-    wording, found = " ".join(header_words(name)), []
+    wording, found = " ".join(header_words(name)), set()
     for slant in _SLANTS:
         wording, count = re.subn(rf"\b{any_of('questions', slant)}\b", "", wording)
-        found += [slant] if count else []
+        found |= {slant} - {"neither"} if count else set()
     rest = {word for word in wording.split() if not word.isdecimal()}
     about_it = is_question(name) or rest <= words("headers", "text comment neutral open_answer")
     two_sided = len(found) > 1 and "praise" in found
-    return found[0] if found and about_it and not two_sided else None
+    return min(found) if found and about_it and not two_sided else None  # a complaint goes first
 
 
 def id_column(names: list[str]) -> str | None:

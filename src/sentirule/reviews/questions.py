@@ -75,7 +75,9 @@ def _is_open(sample: Sample, name: str) -> bool:
         return True
     # The choices of a closed question repeat, and end in no full stop.
     sentences = sample.share(name, lambda cell: cell.endswith((".", "!"))) > _MOST
-    return sample.is_prose(name) and (varied or sentences)
+    return (
+        sample.is_prose(name) and (varied or sentences) and not mentions(name, "identity not_title")
+    )
 
 
 def _take_body(

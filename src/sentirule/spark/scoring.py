@@ -87,7 +87,6 @@ def _add_columns(
     added = compute(model, pa.array([""]))
     names = new_column_names(frame.columns, list(added))
     fields = [StructField(names[name], from_arrow_type(new.type)) for name, new in added.items()]
-    schema = StructType([*frame.schema.fields, *fields])
     # A worker rebuilds the model when it first asks for `value`, and keeps it for its later tasks.
     shared = frame.sparkSession.sparkContext.broadcast(model)
 
@@ -99,4 +98,7 @@ def _add_columns(
                 batch = batch.append_column(names[name], column)
             yield batch
 
-    return frame.mapInArrow(extend, schema)
+    # mapInArrow looks each column up by name, and takes a dot in one for a nested field.
+    numbered = frame.toDF(*(f"_{place}" for place in range(len(frame.columns))))
+    schema = StructType([*numbered.schema.fields, *fields])
+    return numbered.mapInArrow(extend, schema).toDF(*frame.columns, *(names[new] for new in added))
