@@ -6,8 +6,8 @@
 import os
 from pathlib import Path
 
-from sentirule.insights.nouns import Sample, find_nouns
-from sentirule.insights.wording import Reader, wording_for
+from sentirule.insights.terms.nouns import Sample, find_nouns
+from sentirule.insights.terms.wording import Reader, wording_for
 from sentirule.reviews.semeval import read_semeval
 
 
@@ -17,7 +17,7 @@ def term_precision(path: Path) -> float:
     texts = [sentence.text for sentence in corpus.sentences]
     marked = [o.target.lower() for s in corpus.sentences for o in s.opinions if o.target]
     reader = Reader(wording_for("en"))
-    terms = find_nouns(Sample(reader, texts, reader.scan(texts, spans=True))).terms[:50]
+    terms = find_nouns(Sample(reader, texts, reader.scan(texts, spans=True)))[:50]
     return sum(marked.count(term) >= 2 for term in terms) / 50
 
 

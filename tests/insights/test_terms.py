@@ -1,7 +1,7 @@
 import pytest
 
-from sentirule.insights.terms import find_opinions, spell_terms
-from sentirule.insights.wording import DOUBTFUL, Reader, entries, wording_for
+from sentirule.insights.terms.matching import find_opinions, spell_terms
+from sentirule.insights.terms.wording import Reader, wording_for
 
 
 def found(term, text, language="en"):
@@ -37,15 +37,21 @@ def test_spanish_terms_ignore_gender_accents_and_fillers():
     assert found("llegó roto", "Me llego muy rota.", "es") == ["llego muy rota"]
 
 
-@pytest.mark.parametrize("language", ["en", "es"])
-def test_every_listed_term_finds_itself(language):
-    data = wording_for(language).data
-    reader = Reader(wording_for(language))
-    groups = data["problem"] | data["praise"]
-    terms = [term.lstrip(DOUBTFUL) for listed in groups.values() for term in entries(listed)]
-    spelled = spell_terms(reader, terms)
-    distinct = list(dict.fromkeys(spelled))
-    view = reader.by_stem(reader.scan([term.replace(" + ", " ") for term in terms]))
-    seen = {distinct[number] for number in find_opinions(reader, view, distinct).terms}
-    assert [term for term, codes in zip(terms, spelled, strict=True) if codes not in seen] == []
-    assert set(entries(data["story_topics"])) <= set(groups)
+@pytest.mark.parametrize(
+    ("language", "term", "form", "stranger"),
+    [
+        ("es", "salado", "saladas", "salimos"),
+        ("es", "sólido", "sólida", "solo"),
+        ("es", "aguado", "aguada", "agua"),
+        ("en", "gripping", "gripping", "grip"),
+        ("en", "polite", "politely", "political"),
+    ],
+)
+def test_a_listed_word_stays_apart_from_others_with_its_stem(language, term, form, stranger):
+    own, same, other = spell_terms(Reader(wording_for(language)), [term, form, stranger])
+    assert own == same != other
+
+
+def test_a_plus_needs_no_spaces():
+    spelled = spell_terms(Reader(wording_for("en")), ["lid + leaks", "lid+leaks", "lid leaks"])
+    assert spelled[0] == spelled[1] != spelled[2]

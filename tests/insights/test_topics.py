@@ -18,9 +18,8 @@ def test_a_saved_file_is_applied_with_new_topics_apart():
     assert set(kept) == {"Leaking mugs", "Support", "Quick to boil", "Vessel", "Firmware"}
     assert "dribbles" in kept["Leaking mugs"]["terms"] and kept["Leaking mugs"]["low"] > 0
     assert kept["Vessel"]["kind"] == "aspect" and kept["Firmware"]["reviews"] == 0
-    new_terms = {term for terms in topics.filter("new")["terms"] for term in terms}
-    assert "stop working" in new_terms
-    assert not new_terms & {"leak", "loud", "jar", "on hold"}
+    new_terms = {terms[0] for terms in topics.filter("new", kind="problem")["terms"]}
+    assert new_terms and not new_terms & {"leaks", "loud", "noisy", "hold"}
 
 
 @given(st.text(min_size=1).filter(str.strip), st.lists(st.text(), min_size=1, unique=True))
@@ -34,8 +33,8 @@ def test_any_words_survive_the_file(tmp_path, name, terms):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "version = 1"),
-        ("version = 2", "newer"),
+        ("", "version = 2"),
+        ("version = 3", "newer"),
         ("version = 1\n[[topic]\n", "line 2"),
         ("version = 1\ntopic = [1]", r"\[\[topic\]\]"),
         ("version = 1\n[[topic]]\nterms = ['a']", "no name"),

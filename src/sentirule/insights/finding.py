@@ -1,42 +1,42 @@
 """`find_topics`: what reviews complain of, praise and ask for, and where they say so."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from sentirule.insights.candidates import SIGNS, classify_words, mine_phrases
-from sentirule.insights.costs import estimate_effects, is_rated, pool_small, within
-from sentirule.insights.discovery import LIMITS, Search, least_reviews
+from sentirule.aspects.model import AspectModel
 from sentirule.insights.mentions import find_mentions
-from sentirule.insights.nouns import Sample, aspect_topics, find_nouns
-from sentirule.insights.terms import spell_terms
+from sentirule.insights.terms.nouns import find_aspects
+from sentirule.insights.terms.wording import Reader, wording_for
+from sentirule.insights.themes.clauses import Clauses, read_clauses
+from sentirule.insights.themes.discovery import LIMITS, Discovery, fewest_reviews
+from sentirule.insights.themes.examples import Definition
 from sentirule.insights.topics import ASPECT, Topic
-from sentirule.insights.wording import Reader, wording_for
-from sentirule.loading import load
-from sentirule.text.buffers import as_column
+from sentirule.loading import BUILT_IN, load
+from sentirule.scoring.model import ScoringModel
 
-MOST_ASPECTS = 24
-_SAMPLE_BYTES = 12_000_000
-_LEAST_AGREEMENT = 0.4  # with three polarities, a third would be chance
+_COVERED = 0.5  # of a found theme's clauses, by one given topic
+_MUCH_OF = 0.35  # of the given topic's clauses
+_SAME_EXAMPLES = 0.85  # a cosine
 
 
 def find_topics(
     reviews: pl.DataFrame,
     given: list[Topic],
     language: str,
-    model: Any,
-    aspect_model: Any | None,
+    model: ScoringModel,
+    aspect_model: AspectModel | None,
     seed: int,
 ) -> tuple[list[Topic], pl.DataFrame]:
     """The given topics that are not dropped, then those found besides; and their mentions.
 
+    The search takes no notice of the given topics, so a file that it wrote leaves nothing to add.
+
     Args:
         reviews: One row for each text, or each answer of a survey: `text`, `stars`, `date`,
-            `group`, `slant` (null, "complaint", "praise" or "request"), perhaps `language`, and
-            the model's `lean` (-1 to 1), `polarity`, `words` and `group_number`.
+            `group`, `language`, `slant` (null, "complaint", "praise" or "request"), and the
+            model's `lean` (-1 to 1).
         given: The topics of the user's file.
         language: The main language of the texts.
         model: The sentiment model.
@@ -49,87 +49,63 @@ def find_topics(
         pair in `marks` some words that put it there, all in characters. `agreement` (0 to 1) says
         how sure it is. `polarity` and `term` describe it.
     """
-    reader, rated = Reader(wording_for(language)), is_rated(reviews["stars"])
-    kept = [topic for topic in given if not topic.drop]
-    found = kept + _discover(reader, reviews, given, rated, seed)
-    judge = aspect_model or load(f"{language}-aspects")
-    mentions = find_mentions(reader, as_column(reviews["text"]), found, judge)
-    strong = _supported(found, mentions, reviews, rated)
-    strong[: len(kept)] = True
-    mentions = mentions.filter(strong[mentions["topic"].to_numpy()])
-    numbers = pl.Series(np.cumsum(strong) - 1, dtype=pl.Int32)
-    return [
-        topic for topic, keep in zip(found, strong, strict=True) if keep
-    ], mentions.with_columns(
-        topic=numbers.gather(mentions["topic"]),
-        marks=pl.concat_arr("start", "end").reshape((-1, 1, 2)).cast(pl.List(pl.List(pl.Int32))),
-    )
+    if aspect_model is None and f"{language}-aspects" in BUILT_IN:
+        aspect_model = load(f"{language}-aspects")
+    clauses = read_clauses(reviews, language, model, aspect_model)
+    reader, discovery = Reader(wording_for(language)), Discovery(clauses, reviews, seed)
+    found = [topic for kind in LIMITS for topic in discovery.find(kind)]
+    found += find_aspects(reader, reviews.filter(language=language), given, seed)
+    found = _with_free_names(found, given)
+    mentions = find_mentions(given, found, reviews, clauses, reader, aspect_model)
+
+    topics = [*given, *found]
+    unwanted = _known(mentions, topics, len(given), clauses) | _rare(mentions, topics, len(reviews))
+    hidden = {topic.name for topic in given if topic.drop}
+    hidden |= {topics[number].name for number in unwanted if number >= len(given)}
+    hidden |= {topic.name for topic in found if topic.parent in hidden}
+    is_kept = np.array([topic.name not in hidden for topic in topics], np.bool_)
+    mentions = mentions.filter(is_kept[mentions["topic"].to_numpy()])
+    numbers = pl.Series(np.cumsum(is_kept) - 1, dtype=pl.Int32).gather(mentions["topic"])
+    kept = [topic for topic in topics if topic.name not in hidden]
+    return kept, mentions.drop("clause").with_columns(topic=numbers)
 
 
-def _supported(
-    topics: list[Topic], mentions: pl.DataFrame, reviews: pl.DataFrame, rated: bool
-) -> np.ndarray:
-    """Which topics, counted in full, are common enough and lean the right way."""
-    pairs = mentions.select("review", "topic").unique()
-    places = pairs["review"].to_numpy(), pairs["topic"].to_numpy()
-    matrix = sparse.csr_array((np.ones(len(pairs)), places), (len(reviews), len(topics)))
-    signs = np.array([SIGNS.get(topic.kind, 0) for topic in topics], int)
-    counts, (sizes, margins) = matrix.sum(axis=0), np.full((2, len(topics)), np.nan)
-    columns = np.flatnonzero((signs != 0) & (counts > 0))
-    if rated and len(columns):
-        with_stars = reviews["stars"].is_not_null()
-        used = reviews.select("stars", "group_number", "words").filter(with_stars)
-        effects = estimate_effects(
-            matrix[with_stars.to_numpy()][:, columns], *(column.to_numpy() for column in used)
-        )
-        sizes[columns], margins[columns] = effects.sizes * signs[columns], effects.margins
-    owners, agreement = mentions["topic"].to_numpy(), mentions["agreement"].to_numpy()
-    shortfall = np.bincount(owners, _LEAST_AGREEMENT - agreement, len(topics))
-    plausible = (shortfall <= 0) & ~(sizes + margins <= 0)
-    return ((signs == 0) | (sizes > margins) | plausible) & (counts >= least_reviews(len(reviews)))
-
-
-def _discover(
-    reader: Reader, reviews: pl.DataFrame, given: list[Topic], rated: bool, seed: int
-) -> list[Topic]:
-    """Topics besides the given ones."""
-    reviews = reviews.drop_nulls("stars") if rated else reviews
-    signal = _signal(reviews, "stars" if rated else "lean")
-    shuffled = np.random.default_rng(seed).permutation(len(reviews))
-    sizes = reviews["text"].str.len_bytes().to_numpy()[shuffled].cumsum(dtype=np.int64)
-    rows = np.sort(shuffled[: sizes.searchsorted(_SAMPLE_BYTES) + 1])
-    texts = reviews["text"].gather(rows)
-    sample = Sample(reader, texts.to_list(), reader.scan(texts, spans=True))
-    # With many groups, their names hold ordinary nouns too.
-    groups = reviews["group"].drop_nulls().value_counts(name="count")
-    nouns = find_nouns(sample, groups.filter(pl.col("count") > len(reviews) / 30)["group"])
-    view = reader.by_stem(sample.tokens)
-    classes = classify_words(sample, nouns)
-    phrases = mine_phrases(view, 2)
-
-    found = []
-    for kind in LIMITS:
-        known = [topic for topic in given if topic.kind == kind]
-        found += Search(sample, view, classes, signal[rows], kind).run(phrases, known)
-    terms = [t for topic in given if topic.kind == ASPECT for t in topic.terms + topic.judged_terms]
-    taken = set(spell_terms(reader, terms, as_nouns=True))
-    spelled = spell_terms(reader, nouns.terms, as_nouns=True)
-    fresh = [term for term, codes in zip(nouns.terms, spelled, strict=True) if codes not in taken]
-    room = max(MOST_ASPECTS - sum(topic.kind == ASPECT for topic in given), 5)
-    found += aspect_topics(reader, fresh, room)
-
-    named = {topic.name: topic for topic in given}
+def _with_free_names(found: list[Topic], given: list[Topic]) -> list[Topic]:
+    """A name that is taken gets its topic's kind after it, and then a number."""
+    taken = {topic.name.casefold() for topic in given}
+    renamed: dict[tuple[str, str | None], str] = {}
+    topics = []
     for topic in found:
-        if topic.name in named and named[topic.name].kind != topic.kind:
-            topic = replace(topic, name=f"{topic.name} ({topic.kind})")
-        named.setdefault(topic.name, topic)
-    return list(named.values())[len(given) :]
+        notes = ["", f" ({topic.kind})", *(f" ({n})" for n in range(2, len(taken) + 2))]
+        name = next(topic.name + n for n in notes if (topic.name + n).casefold() not in taken)
+        taken.add(name.casefold())
+        renamed[topic.kind, topic.name] = name
+        topics.append(replace(topic, name=name, parent=renamed.get((topic.kind, topic.parent))))
+    return topics
 
 
-def _signal(reviews: pl.DataFrame, column: str) -> np.ndarray:
-    """A column in standard units, less what the group and the length account for."""
-    groups = pool_small(reviews["group_number"].to_numpy())
-    values = within(reviews[column].to_numpy(), groups)
-    lengths = within(np.log1p(reviews["words"].to_numpy().astype(float)), groups)
-    values -= lengths * (lengths @ values) / max(lengths @ lengths, 1e-9)
-    return values / max(values.std(), 1e-9)
+def _rare(mentions: pl.DataFrame, topics: list[Topic], n_reviews: int) -> set[int]:
+    """Themes that too few reviews mention, now that all are counted."""
+    counts = dict(mentions.group_by("topic").agg(pl.col("review").n_unique()).iter_rows())
+    return {
+        number
+        for number, topic in enumerate(topics)
+        if counts.get(number, 0) < (1 if topic.kind == ASPECT else fewest_reviews(n_reviews))
+    }
+
+
+def _known(mentions: pl.DataFrame, topics: list[Topic], n_given: int, clauses: Clauses) -> set[int]:
+    """Found themes that a given topic stands for. A small part of a large topic is still news."""
+    pairs = mentions.select("clause", "topic").unique()
+    sizes, is_given = dict(pairs["topic"].value_counts().iter_rows()), pl.col("topic") < n_given
+    shared = pairs.filter(~is_given).join(pairs.filter(is_given), on="clause")
+    known = set()
+    for new, old, count in shared.group_by("topic", "topic_right").len().iter_rows():
+        theme, topic = topics[new], topics[old]
+        if theme.kind == topic.kind and theme.examples and count >= _COVERED * sizes[new]:
+            if topic.examples and count < _MUCH_OF * sizes[old]:
+                centres = (Definition.of_topic(each, clauses).centres for each in (theme, topic))
+                if (next(centres) @ next(centres).T).max(axis=1).mean() < _SAME_EXAMPLES:
+                    continue
+            known.add(new)
+    return known

@@ -1,113 +1,82 @@
-"""Every mention of every topic, with its polarity, found block by block in flat memory."""
-
-from typing import Any
+"""Where each topic is mentioned, going by its definition alone."""
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
-from sentirule.errors import InputError
-from sentirule.insights.candidates import SIGNS
-from sentirule.insights.polarity import POLARITIES, sides
-from sentirule.insights.terms import find_opinions, find_terms, spell_terms
-from sentirule.insights.topics import ASPECT, KINDS, Topic
-from sentirule.insights.wording import Reader
-from sentirule.progress import track
-from sentirule.terminal import excerpt
-from sentirule.text.buffers import Column, split
-from sentirule.text.flags import SENTENCE_START
-from sentirule.text.tokens import Tokens
+from sentirule.aspects.model import AspectModel
+from sentirule.insights.polarity import POLARITIES
+from sentirule.insights.terms.mentions import match_terms
+from sentirule.insights.terms.wording import Reader
+from sentirule.insights.themes.clauses import Clauses
+from sentirule.insights.themes.examples import are_excluded, match_examples
+from sentirule.insights.themes.stances import ASKS
+from sentirule.insights.topics import PRAISE, PROBLEM, REQUEST, Topic
+from sentirule.text.buffers import as_column
 
-_BLOCK_SIZE = 1 << 23
-_QUOTE_REACH = 22  # tokens on either side of a mention
-
-
-class Terms:
-    """The distinct terms of one kind of topic. `table` ties each to its topics."""
-
-    def __init__(self, reader: Reader, topics: list[Topic], kind: str) -> None:
-        listed = [
-            (number, term, term not in topic.terms)
-            for number, topic in enumerate(topics)
-            if topic.kind == kind
-            for term in topic.terms + topic.judged_terms
-        ]
-        spelled = spell_terms(reader, [term for _, term, _ in listed], kind == ASPECT)
-        for (number, term, _), codes in zip(listed, spelled, strict=True):
-            if not codes:
-                raise InputError(
-                    f"The term {excerpt(term)} of the topic {excerpt(topics[number].name)} has no "
-                    "word to look for, as articles and the like are skipped. Change or delete it."
-                )
-        numbers = {codes: n for n, codes in enumerate(dict.fromkeys(spelled))}
-        self.spelled, self.sign = list(numbers), SIGNS.get(kind, 0)
-        rows = [(numbers[codes], *entry) for codes, entry in zip(spelled, listed, strict=True)]
-        terms = pl.Enum(sorted({t for topic in topics for t in topic.terms + topic.judged_terms}))
-        schema: Any = {"number": pl.Int64, "topic": pl.Int32, "term": terms, "judged": pl.Boolean}
-        self.table = (
-            pl.DataFrame(rows, schema, orient="row")
-            .unique(["number", "topic"], keep="first", maintain_order=True)
-            .with_columns(sign=pl.lit(self.sign, pl.Int8))
-        )
+_POLARITY_OF_KIND = {PROBLEM: "negative", PRAISE: "positive", REQUEST: "neutral"}
+_SIDES = POLARITIES.categories.to_list()
 
 
 def find_mentions(
-    reader: Reader, texts: Column, topics: list[Topic], aspect_model: Any
+    given: list[Topic],
+    found: list[Topic],
+    reviews: pl.DataFrame,
+    clauses: Clauses,
+    reader: Reader,
+    aspect_model: AspectModel | None,
 ) -> pl.DataFrame:
-    """`review` indexes `texts`, and `topic` indexes `topics`.
-
-    `agreement` is the aspect model's probability for the polarity, and `quote_start` and
-    `quote_end` bound the sentence, or a part of it if it is long.
-    """
-    terms = [Terms(reader, topics, kind) for kind in KINDS]
-    blocks, frames, first_row = split(texts, _BLOCK_SIZE), [], 0
-    for block in track(blocks, "Reading mentions", len(blocks)):
-        tokens = reader.scan(block, spans=True)
-        judged = _judge(_locate(reader, tokens, terms), tokens, block, aspect_model)
-        frames.append(_place(judged, tokens, first_row))
-        first_row += len(block)
-    return pl.concat(frames)
-
-
-def _locate(reader: Reader, tokens: Tokens, terms: list[Terms]) -> pl.DataFrame:
-    by_stem, frames = reader.by_stem(tokens), []
-    for kind in terms:
-        if kind.sign:
-            view, hits = by_stem, find_opinions(reader, by_stem, kind.spelled).longest()
-        else:
-            view = reader.by_noun(tokens)
-            hits = find_terms(view, kind.spelled).longest()
-        firsts, lasts = (view.places[at].astype(np.int64) for at in (hits.firsts, hits.lasts))
-        found = pl.DataFrame({"number": hits.terms, "first": firsts, "last": lasts})
-        frames.append(found.join(kind.table, on="number"))
-    return pl.concat(frames).sort("first", "last", "topic")
-
-
-def _judge(found: pl.DataFrame, tokens: Tokens, texts: Column, model: Any) -> pl.DataFrame:
-    chances = np.zeros((len(found), 3))
-    if len(found):
-        spans = found["first"].to_numpy(writable=True), found["last"].to_numpy() + 1
-        for column, side in zip(
-            model.judge_spans(tokens, *spans, texts).T, sides(model), strict=True
-        ):
-            chances[:, side + 1] += column
-    verdicts, signs = chances.argmax(axis=1) - 1, found["sign"].to_numpy()
-    polarities = np.where(signs == 0, verdicts, signs) + 1
-    return found.with_columns(
-        polarity=pl.Series(POLARITIES.categories, dtype=POLARITIES).gather(polarities),
-        agreement=chances[np.arange(len(found)), polarities].astype(np.float32),
-    ).filter(~found["judged"].to_numpy() | (signs == 0) | (verdicts == signs))
-
-
-def _place(found: pl.DataFrame, tokens: Tokens, first_row: int) -> pl.DataFrame:
-    firsts, lasts = found["first"].to_numpy(), found["last"].to_numpy()
-    sentences = np.append(np.flatnonzero(tokens.flags & SENTENCE_START), len(tokens.flags))
-    following = np.searchsorted(sentences, firsts, side="right")
-    opening = np.maximum(sentences[following - 1], firsts - _QUOTE_REACH)
-    closing = np.minimum(sentences[following] - 1, lasts + _QUOTE_REACH)
-    return found.select("topic", "term", "polarity", "agreement").with_columns(
-        review=np.searchsorted(tokens.offsets, firsts, side="right") - 1 + first_row,
-        start=tokens.starts[firsts],
-        end=tokens.ends[lasts],
-        quote_start=tokens.starts[opening],
-        quote_end=tokens.ends[closing],
+    """The mentions of the given topics and then the found ones, numbered as one list."""
+    topics = [*given, *found]
+    rivals = [dict(enumerate(given)), dict(enumerate(found, len(given)))]
+    by_terms = match_terms(reader, as_column(reviews["text"]), rivals, aspect_model)
+    by_terms = by_terms.with_columns(
+        clause=clauses.holding(by_terms["review"].to_numpy(), by_terms["start"].to_numpy()),
+        marks=pl.concat_arr("start", "end").reshape((-1, 1, 2)).cast(pl.List(pl.List(pl.Int32))),
     )
+    by_terms = by_terms.filter(~are_excluded(by_terms, topics, clauses))
+    by_terms = _with_polarity(by_terms, topics, clauses)
+    by_examples = match_examples(clauses, topics).join(by_terms, ["clause", "topic"], "anti")
+    mentions = pl.concat([by_terms, _with_polarity(by_examples, topics, clauses)], how="diagonal")
+    mentions = _within_parents(mentions, topics).sort("review", "start", "end", "topic")
+    quote_start, quote_end = clauses.sentences(mentions["clause"].to_numpy())
+    return mentions.with_columns(
+        quote_start=pl.min_horizontal("start", pl.Series(quote_start)),
+        quote_end=pl.max_horizontal("end", pl.Series(quote_end)),
+    )
+
+
+def _with_polarity(found: pl.DataFrame, topics: list[Topic], clauses: Clauses) -> pl.DataFrame:
+    """A problem is negative and praise positive. An aspect is whatever its mention is judged."""
+    at = found["clause"].to_numpy()
+    negative, positive = expit(clauses.odds[at, :ASKS]).T
+    chances = np.column_stack([negative, (1 - negative - positive).clip(min=0), positive])
+    if set(_SIDES) <= set(found.columns):
+        by_model = found.select(_SIDES).to_numpy()
+        is_judged = ~np.isnan(by_model[:, 0]) & (clauses.languages[at] == 0)
+        chances[is_judged] = by_model[is_judged]
+    fixed = [
+        _SIDES.index(_POLARITY_OF_KIND[t.kind]) if t.kind in _POLARITY_OF_KIND else -1
+        for t in topics
+    ]
+    fixed_sides, verdicts = np.array(fixed, int)[found["topic"].to_numpy()], chances.argmax(axis=1)
+    sides = np.where(fixed_sides < 0, verdicts, fixed_sides)
+    if "agreement" not in found:
+        found = found.with_columns(agreement=chances[np.arange(len(found)), sides].astype("f4"))
+    is_polar = pl.Series(sides != _SIDES.index("neutral"))
+    return (
+        found.with_columns(
+            polarity=pl.Series(_SIDES, dtype=POLARITIES).gather(sides),
+        )
+        .filter(~pl.col("judged") | ~is_polar | pl.Series(verdicts == sides))
+        .drop("judged", *_SIDES, strict=False)
+    )
+
+
+def _within_parents(mentions: pl.DataFrame, topics: list[Topic]) -> pl.DataFrame:
+    """A narrower topic only picks among its broad one's mentions, so it never changes them."""
+    numbers = {topic.name: number for number, topic in enumerate(topics)}
+    parents = pl.Series([numbers.get(topic.parent or "") for topic in topics], dtype=pl.Int32)
+    place = pl.col("clause") * len(topics)
+    inside = (place + parents.gather(mentions["topic"])).is_in((place + pl.col("topic")).implode())
+    return mentions.filter(inside.fill_null(True))

@@ -106,12 +106,12 @@ def get_language(name: str | Language) -> Language:
     code = codes_by_name().get(code, code)
     if not (isinstance(name, str) and code.isalpha()):
         raise InputError(f"{name!r} is not a language. Give a code such as en, es or fr.")
-    return _load(code)
+    return read_grammar(code, "grammar.toml")
 
 
 @cache
-def _load(code: str) -> Language:
-    if not (data := read_toml(code, "grammar.toml")):
+def read_grammar(code: str, file_name: str) -> Language:
+    if not (data := read_toml(code, file_name)):
         return Language(code)
 
     def fold(text: str) -> str:

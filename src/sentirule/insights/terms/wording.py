@@ -1,23 +1,25 @@
 """How topics read a language: by stems without fillers, or by nouns in the singular."""
 
 import re
-import tomllib
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 
 import numpy as np
 
-from sentirule.languages import language_file
+from sentirule.errors import InputError
+from sentirule.languages import language_file, read_toml
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
 from sentirule.text.buffers import Texts
 from sentirule.text.flags import CLAUSE_START, NEGATED, SENTENCE_START, SYMBOL
+from sentirule.text.language import read_grammar
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import stems, stop_words
 from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
 
-DOUBTFUL = "?"  # before an entry of a list
+_FIXED_GRAMMAR = "term-grammar.toml"
 
 
 @dataclass
@@ -32,16 +34,16 @@ class View:
 
 
 class Wording:
-    """A language's data file. Its fields are described in data/en.toml."""
+    """The `terms` table of a language's topics.toml. The English one describes its fields."""
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self.data = tomllib.loads(
-            language_file(language, "topics.toml").read_text(encoding="utf-8")
-        )
-        self.scanner = Scanner(language)
+        self.data = defaultdict(str, read_toml(language, "topics.toml").get("terms", {}))
+        is_fixed = language_file(language, _FIXED_GRAMMAR).is_file()
+        grammar = read_grammar(language, _FIXED_GRAMMAR if is_fixed else "grammar.toml")
+        self.scanner = Scanner(grammar.without_constructions())
         self.stop_words = stop_words(language)
-        self.sizes = (shipped_word_lists(language) or WordLists()).polarities
+        self.polarities = (shipped_word_lists(language) or WordLists()).polarities
         self.fillers = self.words("fillers")
         lines = self.scanner.scan(self.data["same"].strip().splitlines()).word_lists()
         # The mark keeps a listed word apart from any stem that is spelled like it.
@@ -57,7 +59,11 @@ class Wording:
 
     def stems(self, words: list[str]) -> list[str]:
         """Each word's stem, or "" for a filler."""
-        roots = zip(words, stems(words, self.language), self.singulars(words), strict=True)
+        try:
+            cut = stems(words, self.language)
+        except InputError:  # the language has no stemmer
+            cut = words
+        roots = zip(words, cut, self.singulars(words), strict=True)
         return [
             ""
             if word in self.fillers

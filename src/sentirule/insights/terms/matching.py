@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentirule.insights.wording import Reader, View, entries
+from sentirule.insights.terms.wording import Reader, View, entries
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import AND, Patterns, token_codes
 from sentirule.text.flags import CLAUSE_START

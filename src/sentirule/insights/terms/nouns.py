@@ -5,15 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
+from sentirule.insights.terms.matching import spell_terms
+from sentirule.insights.terms.wording import Reader, entries
 from sentirule.insights.topics import ASPECT, Topic
-from sentirule.insights.wording import Reader, entries
+from sentirule.languages import read_toml
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START
 from sentirule.text.tokens import Tokens
-from sentirule.vectors.shipped import shipped_space
+from sentirule.vectors.sentences import sentence_space, unit_rows
 
-_MOST_TERMS = 400
-_SAME_NOUN = 0.8  # looser than this, the word space joins price with volume
+_MOST_TERMS, _MOST_ASPECTS = 100, 24
+_SAMPLE_BYTES = 4_000_000
+_SAME_NOUN = 0.82  # a cosine; at less, "bed" joins "bed sheets"
 _SURFACE_SAMPLE = 25
 
 
@@ -41,20 +45,34 @@ class Sample:
         return min(seen, key=lambda spelling: (-seen[spelling], len(spelling)))
 
 
-@dataclass
-class Nouns:
-    """`terms` are aspect terms, best first. The masks are over the reader's singulars."""
+def find_aspects(
+    reader: Reader, reviews: pl.DataFrame, given: list[Topic], seed: int
+) -> list[Topic]:
+    """The subjects that people speak of most, besides those that a given topic has a term for."""
+    if not reader.wording.data["articles"]:
+        return []
+    drawn = reviews["text"].gather(reviews["text"].hash(seed).arg_sort())
+    texts = drawn.filter(
+        drawn.str.len_bytes().cast(pl.Int64).cum_sum().shift(fill_value=0) < _SAMPLE_BYTES
+    )
+    # With many groups, their names hold ordinary nouns too.
+    groups = reviews["group"].drop_nulls().value_counts(name="count")
+    names = groups.filter(pl.col("count") > len(reviews) / 30)["group"]
+    nouns = find_nouns(Sample(reader, texts.to_list(), reader.scan(texts, spans=True)), names)
+    terms = [t for topic in given if topic.kind == ASPECT for t in topic.terms + topic.judged_terms]
+    taken = set(spell_terms(reader, terms, as_nouns=True))
+    topics = _join_nouns(reader, nouns)
+    return [t for t in topics if taken.isdisjoint(spell_terms(reader, t.terms, as_nouns=True))]
 
-    terms: list[str]
-    is_noun: np.ndarray
-    is_name: np.ndarray  # a brand, a person, or the thing under review
 
-
-def find_nouns(sample: Sample, group_names: Iterable[str] = ()) -> Nouns:
+def find_nouns(sample: Sample, group_names: Iterable[str] = ()) -> list[str]:
+    """Aspect terms, the best first."""
     reader, wording = sample.reader, sample.reader.wording
 
+    lists = wording.data | read_toml(wording.language, "topics.toml")["themes"]
+
     def listed(*fields: str) -> np.ndarray:
-        words = [entry for field in fields for entry in entries(wording.data[field])]
+        words = [entry for field in fields for entry in entries(lists[field])]
         return reader.spell(words, as_nouns=True).words
 
     grammar = [listed(field) for field in ("articles", "copulas", "demonstratives")]
@@ -114,14 +132,14 @@ def find_nouns(sample: Sample, group_names: Iterable[str] = ()) -> Nouns:
         else:
             places = pair_starts[keys == pairs[at - size]]
         terms.append(sample.as_written(places, places + (at >= size)))
-    return Nouns(list(dict.fromkeys(terms)), is_noun, is_name)
+    return list(dict.fromkeys(terms))
 
 
 def _content_words(reader: Reader) -> np.ndarray:
     """Which singulars are neither stop words, numbers, symbols nor opinions."""
     wording = reader.wording
-    sizes = wording.sizes
-    excluded = wording.stop_words | wording.fillers | {w for w in sizes if abs(sizes[w]) >= 0.5}
+    opinions = {word for word, polarity in wording.polarities.items() if abs(polarity) >= 0.5}
+    excluded = wording.stop_words | wording.fillers | opinions
     fit = [len(w) > 1 and w.isalpha() and w not in excluded for w in reader.vocabulary.words]
     fit_ids = np.array(fit) & (wording.scanner.roles_of(np.arange(len(fit))) == 0)
     content = np.ones(len(reader.singulars), np.bool_)
@@ -129,12 +147,14 @@ def _content_words(reader: Reader) -> np.ndarray:
     return content
 
 
-def aspect_topics(reader: Reader, terms: list[str], limit: int) -> list[Topic]:
+def _join_nouns(reader: Reader, terms: list[str]) -> list[Topic]:
     """The best terms as topics. Few are joined: spellings, "X quality" and near synonyms."""
-    terms = terms[: 3 * limit]
+    terms = terms[: 3 * _MOST_ASPECTS]
     spelled = reader.spell(terms, as_nouns=True).word_lists()
     attributes = set(reader.wording.singulars(list(reader.wording.words("attributes"))))
-    similar = subject_similarity(reader.wording.language, terms, terms) >= _SAME_NOUN
+    space = sentence_space(reader.wording.language)
+    directions = unit_rows(space.lookup(terms)) if space else np.eye(len(terms))
+    similar = directions @ directions.T >= _SAME_NOUN
     topics: dict[str, Topic] = {}
     leaders: dict[int, str] = {}
     for at, (term, words) in enumerate(zip(terms, spelled, strict=True)):
@@ -142,19 +162,6 @@ def aspect_topics(reader: Reader, terms: list[str], limit: int) -> list[Topic]:
         key = next((leaders[other] for other in leaders if similar[at, other]), key)
         if key in topics:
             topics[key].terms.append(term)
-        elif len(topics) < limit:
+        elif len(topics) < _MOST_ASPECTS:
             topics[key], leaders[at] = Topic(term, ASPECT, [term]), key
     return list(topics.values())
-
-
-def subject_similarity(language: str, words: list[str], others: list[str]) -> np.ndarray:
-    """Cosines in the shipped word space, leaving out polarity. They are 0 for unknown words."""
-    space = shipped_space(language)
-    assert space is not None
-
-    def vectors(listed: list[str]) -> np.ndarray:
-        rows = space.rows(listed)
-        found = space.vectors[rows, 1:]
-        return found / np.linalg.norm(found, axis=1, keepdims=True) * (rows >= 0)[:, None]
-
-    return vectors(words) @ vectors(others).T

@@ -1,0 +1,97 @@
+"""Every occurrence of topics' terms, found block by block in flat memory."""
+
+import numpy as np
+import polars as pl
+
+from sentirule.aspects.model import AspectModel
+from sentirule.errors import InputError
+from sentirule.insights.polarity import POLARITIES, sides
+from sentirule.insights.terms.matching import find_opinions, find_terms, spell_terms
+from sentirule.insights.terms.wording import Reader
+from sentirule.insights.topics import ASPECT, KINDS, Topic
+from sentirule.progress import track
+from sentirule.terminal import excerpt
+from sentirule.text.buffers import Column, split
+from sentirule.text.tokens import Tokens
+
+_BLOCK_SIZE = 1 << 23
+
+
+class Terms:
+    """The distinct terms of some topics of one kind. `table` ties each to its topics."""
+
+    def __init__(self, reader: Reader, topics: dict[int, Topic], kind: str) -> None:
+        listed = [
+            (number, term, term not in topic.terms)
+            for number, topic in topics.items()
+            if topic.kind == kind
+            for term in topic.terms + topic.judged_terms
+        ]
+        spelled = spell_terms(reader, [term for _, term, _ in listed], kind == ASPECT)
+        for (number, term, _), codes in zip(listed, spelled, strict=True):
+            if not codes and not topics[number].drop:
+                raise InputError(
+                    f"The term {excerpt(term)} of the topic {excerpt(topics[number].name)} has no "
+                    "word to look for, as articles and the like are skipped. Change or delete it."
+                )
+        numbers = {codes: n for n, codes in enumerate(dict.fromkeys(filter(None, spelled)))}
+        self.spelled, self.kind = list(numbers), kind
+        rows = [(numbers[c], *entry) for c, entry in zip(spelled, listed, strict=True) if c]
+        schema = {"number": pl.Int64, "topic": pl.Int32, "term": pl.Categorical(), "judged": bool}
+        self.table = pl.DataFrame(rows, pl.Schema(schema), orient="row").unique(
+            ["number", "topic"], keep="first", maintain_order=True
+        )
+
+
+def match_terms(
+    reader: Reader, texts: Column, rivals: list[dict[int, Topic]], aspect_model: AspectModel | None
+) -> pl.DataFrame:
+    """Each occurrence's `review`, `topic`, `term`, `start`, `end` and whether it is `judged`.
+
+    Where terms overlap within one set of `rivals`, the longer wins. The columns named after the
+    polarities have the aspect model's probabilities, or NaN if there is no such model.
+    """
+    terms = [Terms(reader, topics, kind) for topics in rivals for kind in KINDS]
+    terms = [each for each in terms if each.spelled] or terms[:1]
+    blocks, frames, first_row = split(texts, _BLOCK_SIZE), [], 0
+    for block in track(blocks, "Reading mentions", len(blocks)):
+        found = _locate(reader, reader.scan(block, spans=True), terms)
+        chances = np.full((len(found), 3), np.nan, np.float32)
+        if aspect_model and len(found):
+            chances = _judge(found, block, aspect_model)
+        columns = dict(zip(POLARITIES.categories, chances.T, strict=True))
+        frames.append(found.with_columns(pl.col("review") + first_row, **columns))
+        first_row += len(block)
+    return pl.concat(frames)
+
+
+def _locate(reader: Reader, tokens: Tokens, terms: list[Terms]) -> pl.DataFrame:
+    frames = []
+    for each in terms:
+        if each.kind == ASPECT:
+            view = reader.by_noun(tokens)
+            hits = find_terms(view, each.spelled).longest()
+        else:
+            view = reader.by_stem(tokens)
+            hits = find_opinions(reader, view, each.spelled).longest()
+        firsts, lasts = view.places[hits.firsts], view.places[hits.lasts]
+        found = {
+            "number": hits.terms,
+            "review": tokens.offsets.searchsorted(firsts, side="right") - 1,
+            "start": tokens.starts[firsts],
+            "end": tokens.ends[lasts],
+        }
+        frames.append(pl.DataFrame(found).join(each.table, on="number").drop("number"))
+    return pl.concat(frames)
+
+
+def _judge(found: pl.DataFrame, texts: Column, model: AspectModel) -> np.ndarray:
+    """The model reads the texts with its own grammar, so its tokens are found by their places."""
+    tokens = model.scanner.scan_known(texts, spans=True)
+    places, reviews = tokens.rows().astype(np.int64) << 32, found["review"].to_numpy() << 32
+    first = (places | tokens.ends).searchsorted(reviews | found["start"].to_numpy(), side="right")
+    stop = (places | tokens.starts).searchsorted(reviews | found["end"].to_numpy())
+    first = first.clip(max=len(places) - 1)
+    chances = model.judge_spans(tokens, first, np.maximum(stop, first + 1), texts)
+    by_side: np.ndarray = chances @ (np.array(sides(model))[:, None] == np.arange(-1, 2))
+    return by_side.astype(np.float32)

@@ -1,0 +1,189 @@
+"""What each word adds to the meaning of a clause, and which words add nothing to act on."""
+
+from collections.abc import Container
+from dataclasses import dataclass, fields
+from functools import cache
+from zlib import crc32
+
+import numpy as np
+from scipy import sparse
+
+from sentirule.insights.themes.cutting import cut_into_clauses, pair_characters
+from sentirule.insights.themes.usage import Usage, find_requests, listed_words
+from sentirule.languages import default_language
+from sentirule.rules.model import RuleModel
+from sentirule.text.flags import NEGATOR, OPENS_CLAUSE
+from sentirule.text.scanner import Scanner
+from sentirule.text.stemming import stop_words
+from sentirule.text.tokens import Tokens
+from sentirule.vectors.sentences import DIMENSIONS, sentence_space, unit_rows
+
+# How much of its vector a word of each sort keeps.
+_VERDICT, _VAGUE, _STOP, _NUMBER, _NAME, _SUBJECT = 0.2, 0.5, 0.45, 0.3, 0.15, 0.35
+# A word begins to count as a listed one at the first cosine, and does so fully at the second.
+_LIKE_A_VERDICT, _LIKE_A_LISTED_WORD = (0.6, 0.85), (0.7, 0.88)
+_LIKE_A_FIRST_NAME, _SAME_WORD = 0.5, 0.8
+# Shares of all tokens. "Room" in a hotel's file would otherwise outweigh "small" and "dirty".
+COMMON_SHARE, _MOST_DAMPED_SHARE = 0.003, 0.012
+_UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
+_ROOT_LETTERS = 5  # of a word in a language that has no table
+_STOP_SHARE = 0.0025  # in such a language, a word this common is taken for grammar
+
+
+@dataclass
+class WordTable:
+    """A row for each word; row 0 means nothing.
+
+    `emptiness` is 1 for a word that cannot carry a theme, such as "awful", and `substance` is the
+    squared length of what is left of the vector without it.
+    """
+
+    spellings: np.ndarray
+    vectors: np.ndarray
+    emptiness: np.ndarray
+    substance: np.ndarray
+    is_common: np.ndarray
+    is_verdict: np.ndarray
+    is_stop: np.ndarray
+    is_negator: np.ndarray
+    is_opener: np.ndarray
+    is_first_person: np.ndarray
+    may_be_name: np.ndarray
+
+    @classmethod
+    def concatenate(cls, tables: list["WordTable"]) -> "WordTable":
+        return cls(*(np.concatenate([getattr(t, f.name) for t in tables]) for f in fields(cls)))
+
+
+@cache
+def _listed_directions(language: str, field: str) -> np.ndarray:
+    """The default language's list serves all, since they share one space."""
+    spaces = {code: sentence_space(code) for code in (language, default_language())}
+    found = [s.lookup(sorted(listed_words(code, field))) for code, s in spaces.items() if s]
+    return unit_rows(np.concatenate(found))
+
+
+@cache
+def _random_directions() -> np.ndarray:
+    return unit_rows(np.random.default_rng(0).standard_normal((1024, DIMENSIONS), np.float32))
+
+
+def _own_directions(words: list[str]) -> np.ndarray:
+    """A direction that each word shares with no other, so that jargon can still make a theme."""
+    bank, hashes = _random_directions(), np.array([crc32(w.encode()) for w in words], np.int64)
+    return unit_rows(np.sum([bank[(hashes >> bits) % len(bank)] for bits in (0, 10, 20)], axis=0))
+
+
+def _nearest(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return (others @ directions.T).max(axis=0, initial=0)
+
+
+def _ramp(values: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
+    return np.interp(values, ends, (0, 1))
+
+
+class Meanings:
+    """The words of one language, weighed for one file, whose texts are `tokens`."""
+
+    def __init__(
+        self,
+        language: str,
+        scanner: Scanner,
+        judge: RuleModel | None,
+        tokens: Tokens,
+        group_names: list[str],
+    ) -> None:
+        self.language, self.scanner, self.judge = language, scanner, judge
+        self.space = sentence_space(language)
+        named = {word for name in scanner.scan(group_names).word_lists() for word in name}
+        self.usage = Usage.of(self._as_words(tokens), language, named)
+
+    def _as_words(self, tokens: Tokens) -> Tokens:
+        return tokens if self.space else pair_characters(tokens)
+
+    def cut(self, tokens: Tokens) -> tuple[Tokens, np.ndarray]:
+        joiners = tokens.vocabulary.ids(listed_words(self.language, "joiners"))
+        return cut_into_clauses(tokens, joiners[joiners > 0])
+
+    def look_up(self, tokens: Tokens) -> tuple[WordTable, np.ndarray]:
+        """A table of the tokens' words, and each token's row in it."""
+        tokens = self._as_words(tokens)
+        is_used = np.bincount(tokens.words, minlength=1) > 0
+        is_used[0] = True
+        table = self._table(tokens.vocabulary.spell(np.flatnonzero(is_used)))
+        return table, (np.cumsum(is_used, dtype=np.int32) - 1)[tokens.words]
+
+    def read(self, texts: list[str], by_clause: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each text or clause: the text's number, its direction, and its count of negators."""
+        tokens, rows = self.scanner.scan(texts, spans=True), np.arange(len(texts))
+        if by_clause:
+            tokens, rows = self.cut(tokens)
+        table, words = self.look_up(tokens)
+        words[find_requests(tokens, self.language)] = 0
+        ones = np.ones(len(words), np.float32), words, tokens.offsets
+        counts = sparse.csr_array(ones, (len(rows), len(table.vectors)))
+        return rows, unit_rows(counts @ table.vectors), counts @ table.is_negator
+
+    def _table(self, words: list[str]) -> WordTable:
+        def among(listed: Container[str]) -> np.ndarray:
+            return np.array([word in listed for word in words], np.bool_)
+
+        usage, language = self.usage, self.language
+        is_word = np.array([any(map(str.isalpha, word)) for word in words], np.bool_)
+        roles = self.scanner.roles_of(self.scanner.vocabulary.ids(words))
+        is_stop = among(stop_words(language)) | (roles & (NEGATOR | OPENS_CLAUSE) > 0)
+        is_name, is_thing = among(usage.brands), among(usage.things)
+        may_be_name = among(usage.capitalised) | np.array([_is_code(w) for w in words], np.bool_)
+        verdict = vague = subject = np.zeros(len(words))
+        if self.space:
+            vectors = self.space.lookup(words)
+            directions, is_unknown = unit_rows(vectors), ~vectors.any(axis=1) & is_word
+            verdict, vague, first_name = (
+                _nearest(directions, _listed_directions(language, field))
+                for field in ("verdicts", "vague", "first_names")
+            )
+            subject = _nearest(directions, unit_rows(self.space.lookup(usage.subjects)))
+            verdict = _ramp(verdict, _LIKE_A_VERDICT)
+            vague, subject = _ramp(vague, _LIKE_A_LISTED_WORD), _ramp(subject, _LIKE_A_LISTED_WORD)
+            is_name |= (first_name > _LIKE_A_FIRST_NAME) & ~is_thing & ~is_stop
+            is_listed = among(self.space.speller.rows) | np.array(["_" in w for w in words], bool)
+            may_be_name |= is_word & ~is_listed & ~is_thing
+            is_same = directions @ unit_rows(self.space.lookup(usage.shares)).T > _SAME_WORD
+            shares = is_same @ np.array(list(usage.shares.values())) * ~is_stop
+            unknown = [words[at] for at in np.flatnonzero(is_unknown)]
+            vectors[is_unknown] = _UNKNOWN_LENGTH * _own_directions(unknown)
+        else:
+            vectors = _own_directions([word[:_ROOT_LETTERS] for word in words]) * is_word[:, None]
+            shares = np.array([usage.shares.get(word, 0) for word in words])
+            is_stop |= (shares > _STOP_SHARE) & np.array([len(word) < 5 for word in words], bool)
+        sorts = [
+            (verdict, _VERDICT),
+            (vague, _VAGUE),
+            (subject, _SUBJECT),
+            (is_stop, _STOP),
+            (~is_word, _NUMBER),
+            (is_name, _NAME),
+        ]
+        emptiness = np.max([share for share, _ in sorts], axis=0).astype(np.float32)
+        substance = np.einsum("ij,ij->i", vectors, vectors) * (1 - emptiness) ** 2
+        weights = np.min([1 - share * (1 - kept) for share, kept in sorts], axis=0)
+        weights *= np.sqrt(COMMON_SHARE / shares.clip(COMMON_SHARE, _MOST_DAMPED_SHARE))
+        vectors *= weights.astype(np.float32)[:, None]
+        return WordTable(
+            np.array(words, object),
+            vectors,
+            emptiness,
+            substance,
+            is_common=shares > COMMON_SHARE,
+            is_verdict=verdict > 0.5,
+            is_stop=is_stop,
+            is_negator=roles & NEGATOR > 0,
+            is_opener=among(listed_words(language, "openers")),
+            is_first_person=among(listed_words(language, "first_person")),
+            may_be_name=may_be_name | is_name,
+        )
+
+
+def _is_code(word: str) -> bool:
+    """An order or telephone number, or a part of one."""
+    return not word.isalpha() and sum(map(str.isdigit, word)) > 2
