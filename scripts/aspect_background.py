@@ -13,12 +13,12 @@ from sentirule.aspects.background import Background
 from sentirule.classifiers.rule import RuleClassifier
 from sentirule.languages import profile, read_toml, read_words
 from sentirule.lexicon.word_lists import shipped_word_lists, spell
+from sentirule.lexicon.word_space import shipped_space
 from sentirule.rules.patterns import Patterns
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START
 from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
-from sentirule.vectors.shipped import shipped_space
 
 NAME, LISTED = 0, 1  # the first columns of `usage`
 _CONTEXTS = 200

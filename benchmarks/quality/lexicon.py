@@ -7,7 +7,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from scripts.corpora import HELD_OUT_DOMAINS, data_folder, read_split
 from sentirule import LexiconClassifier
 from sentirule.lexicon.word_lists import shipped_word_lists
-from sentirule.vectors.shipped import shipped_space
+from sentirule.lexicon.word_space import shipped_space
 
 # Language, training file and test file.
 DATA_SETS = {

@@ -59,6 +59,11 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     return compiled
 
 
+def bound(compiled: Any, *arguments: object) -> Callable[[], int]:
+    """A call to repeat on the same arrays, without finding their types again, which is slow."""
+    return partial(compiled.compile(tuple(map(numba.typeof, arguments))), *arguments)
+
+
 def subroutine(function: Callable[..., Any]) -> Any:
     """A part of a kernel. Python cannot call it, so it compiles faster."""
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)

@@ -142,6 +142,39 @@ def test_few_or_lopsided_numeric_labels_keep_the_prior(sizes):
     assert model.predict(["Rude and filthy", "Delicious and friendly"]).tolist() == [0, 1]
 
 
+def test_labels_that_only_sound_like_sentiment_do_not_follow_the_prior():
+    texts, _ = reviews(250)
+    names = dict.fromkeys(THINGS, "neutral") | {"kettle": "positive", "lamp": "negative"}
+    y = [names[text.split()[1]] for text in texts]
+    model = RuleClassifier().fit(texts[:50], y[:50])
+    assert model.score(texts[50:], y[50:]) > 0.9
+
+
+def test_a_few_rows_of_each_subject_reach_related_words():
+    subjects = {
+        "money": ["the price went up", "a high fee", "I was charged twice", "costs too much"],
+        "delivery": [
+            "the parcel is late",
+            "shipping took weeks",
+            "not delivered",
+            "lost in the mail",
+        ],
+        "food": ["the soup was cold", "dry chicken", "the pasta had no sauce", "stale bread"],
+    }
+    rows = [(text, name) for name, texts in subjects.items() for text in texts]
+    model = RuleClassifier().fit(*zip(*rows, strict=True))
+    unseen = ["pricey subscription", "courier never arrived", "soggy pizza"]
+    assert model.predict(unseen).tolist() == list(subjects)
+
+
+def test_the_last_words_of_a_long_text_count_for_more():
+    model, filler = plain().fit(*reviews(100)), " zzq" * 70
+    first, last = (
+        model.explain(text).margins()[0] for text in ("great" + filler, filler + " great")
+    )
+    assert last == pytest.approx(first * solver.WEIGHTING.closing)
+
+
 def test_words_for_people_gain_no_weight_by_extension():
     model = RuleClassifier(prior=None).fit(*reviews(100))
     assert not model.explain("handicapped vietnamese women").evidence
@@ -212,6 +245,7 @@ def test_works_in_scikit_learn_with_two_jobs():
         ({"class_weight": {"x": 1, "typo": 2}}, ["a", "b"], ["x", "y"], "typo"),
         ({"language": "en", "prior": "es"}, ["a", "b"], [0, 1], "prior is for"),
         ({}, ["", None], [0, 1], "no words"),
+        ({}, ["zzq", "qqz"], [0, 1], "two different texts"),
         ({"ordered": [0]}, ["a", "b"], [0, 1], "does not list"),
         ({"max_rules": 0}, ["a", "b"], [0, 1], "max_rules"),
         ({"class_weight": "even"}, ["a", "b"], [0, 1], "class_weight"),
@@ -230,5 +264,5 @@ def test_accuracy_and_calibration_on_imdb(data_dir):
         RuleClassifier(prior=None).fit(train["text"], train["label"]).predict_frame(test["text"])
     )
     accuracy = (frame["predicted"] == test["label"]).mean()
-    assert accuracy > 0.91
+    assert accuracy > 0.925
     assert frame["confidence"].mean() == pytest.approx(accuracy, abs=0.03)

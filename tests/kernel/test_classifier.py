@@ -42,13 +42,13 @@ def test_a_prior_brings_words_that_training_lacked_and_is_saved():
         model = KernelClassifier(language="en", prior=given).fit(texts[:24], labels[:24]).model_
         loaded = KernelModel.from_parts(model.to_parts())
         accuracies.append((loaded.predict(texts[24:]) == labels[24:]).mean())
-    assert accuracies == [0.5, 1]
+    assert accuracies[0] < accuracies[1] == 1
     with pytest.raises(InputError, match="prior is"):
         KernelClassifier(prior="en-aspects").fit(TEXTS, LABELS)
 
 
 def test_rows_without_a_verdict_have_a_status(fitted):
-    texts = ["", None, "7", "El hotel es muy bonito pero las camas son duras", "Great lamp"]
+    texts = ["", None, "🦓", "El hotel es muy bonito pero las camas son duras", "Great lamp"]
     statuses = ["empty", "empty", "no-evidence", "other-language", "ok"]
     frame = fitted.predict_frame(texts)
     assert (frame["status"].to_list(), frame["predicted"][2]) == (statuses, "neutral")

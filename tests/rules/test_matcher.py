@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentirule.rules.counting import frequent_phrases
+from sentirule.rules.match_kernels import CONCEDED_ONLY
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import Patterns
 from sentirule.text import flags
@@ -42,7 +43,9 @@ def test_matches_agree_with_a_naive_search(texts, sets):
         present = list(naive_terms(tokens, row))
         anywhere, in_full = {t for t, _ in present}, {t for t, conceded in present if not conceded}
         found = matches.take(np.array([row]))
-        assert sorted(zip(found.patterns.tolist(), found.conceded.tolist(), strict=True)) == [
+        assert sorted(
+            zip(found.patterns.tolist(), (found.settings == CONCEDED_ONLY).tolist(), strict=True)
+        ) == [
             (number, not terms <= in_full) for number, terms in enumerate(sets) if terms <= anywhere
         ]
 

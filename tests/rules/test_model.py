@@ -206,3 +206,13 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         make_model((0, 1)).save(saved)
     assert (sorted(saved.parent.iterdir()), saved.read_bytes()) == before
+
+
+@given(
+    st.lists(st.text("ab no but. 😀é\ud800!", max_size=40) | st.just("not good " * 900), min_size=2)
+)
+def test_a_text_scores_the_same_alone_in_a_batch_and_with_its_status(texts):
+    model = sentirule.load("en")
+    alone = np.vstack([model.scores([text]) for text in texts])
+    np.testing.assert_array_equal(alone, model.scores(texts))
+    np.testing.assert_array_equal(alone, model.judge(texts).scores)

@@ -15,7 +15,7 @@ def test_recovers_the_probabilities_that_made_the_labels(slopes, order):
     raw = random.normal(0.3, 1, (20_000, len(slopes)))
     truth = softmax(raw @ slopes + np.linspace(0, 1, slopes.shape[1]))
     y = (random.random(len(raw))[:, None] > truth.cumsum(axis=1)).sum(axis=1)
-    found = calibrate(raw, y, Classes(np.arange(slopes.shape[1]), order), anchor=5)
+    found = calibrate(raw, y, Classes(np.arange(slopes.shape[1]), order))
     assert np.abs(softmax(found.apply(raw)) - truth).max() < 0.03
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from sentirule.aspects import targets
 from sentirule.aspects.background import Background
 from sentirule.aspects.linear import FeatureRows, Layout
-from sentirule.vectors.shipped import shipped_space
+from sentirule.lexicon.word_space import shipped_space
 
 _STEPS = 60
 

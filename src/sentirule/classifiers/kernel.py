@@ -15,7 +15,7 @@ from sentirule.kernel.documents import (
     DocumentFeatures,
     Documents,
     encode_documents,
-    prior_leanings,
+    prior_polarities,
     sentiment_axis,
 )
 from sentirule.kernel.encoder import SentenceEncoder
@@ -23,6 +23,7 @@ from sentirule.kernel.fitting import class_targets, fit_kernel
 from sentirule.kernel.model import KernelModel, make_scorer
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
+from sentirule.lexicon.word_space import shipped_space
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.calibration import calibrate
 from sentirule.scoring.classes import Label, Labels
@@ -30,7 +31,6 @@ from sentirule.scoring.folds import Seed, as_seed, text_groups
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import settle_language
 from sentirule.text.language_check import LanguageGate
-from sentirule.vectors.shipped import shipped_space
 
 _COMPONENTS = 256  # plenty for the few columns that pass through the kernel
 
@@ -93,7 +93,7 @@ class KernelClassifier(TextClassifier):
         documents = Documents(
             tokens,
             scorer.total(tokens)[1].values,
-            prior_leanings(prior, texts),
+            prior_polarities(prior, texts),
             encode_documents(encoder, scorer.scanner, texts),
         )
         space = shipped_space(language.code)

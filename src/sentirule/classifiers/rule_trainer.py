@@ -17,16 +17,15 @@ from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, trai
 from sentirule.errors import InputError
 from sentirule.rules.candidates import gather_candidates
 from sentirule.rules.corpus import Corpus
+from sentirule.rules.given import Given, given_rules, shipped_rules
 from sentirule.rules.learning import learn
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import SEVERAL_LABELS, Classes, Label, Labels
 from sentirule.scoring.folds import Seed, as_seed
+from sentirule.scoring.privacy import shareable_words
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import settle_language
-from sentirule.text.language_check import LanguageGate
 from sentirule.text.scanner import Scanner
-from sentirule.text.tokens import Tokens
-from sentirule.vectors.shipped import shipped_space
 from sentirule.vectors.space import WordVectors
 
 _log = logging.getLogger("sentirule")
@@ -85,7 +84,7 @@ class RuleTrainer:
         weights = row_weights(classes, indexes, self.class_weight)
         return self._learn(*corpus, classes, indexes, weights)
 
-    def _scan(self, batches: Iterator[Texts]) -> tuple[Corpus, RuleModel | None]:
+    def _scan(self, batches: Iterator[Texts]) -> tuple[Corpus, Given]:
         if self.max_rules is not None and not (
             isinstance(self.max_rules, Integral) and self.max_rules > 0
         ):
@@ -102,19 +101,16 @@ class RuleTrainer:
             language = prior.language
         if not language.roles:
             _log.info("There is no grammar for the texts' language, so training uses plain terms.")
-        space = shipped_space(language.code) if self.extend else None
-        gate = LanguageGate.for_language(language.code)
-        words = chain(
-            space.words if space else (),
-            prior.table.patterns.words if prior else (),
-            gate.words,
-        )
-        return Corpus(Scanner(language, words), chain([first], batches)), prior
+        given = shipped_rules(language.code, bool(self.extend), prior)
+        corpus = Corpus(given.scanner, chain([first], batches))
+        if self.extend and not len(given.vectors) and (space := _own_space(corpus)):
+            given = given_rules(Scanner(language, corpus.vocabulary.words), space, prior)
+        return corpus, given
 
     def _learn(
         self,
         corpus: Corpus,
-        prior: RuleModel | None,
+        given: Given,
         classes: Classes,
         indexes: np.ndarray,
         weights: np.ndarray,
@@ -123,19 +119,25 @@ class RuleTrainer:
         with closing(corpus), _thread_pools().limit(limits=1, user_api="blas"):
             if not corpus.n_tokens:
                 raise InputError("The texts hold no words to learn from.")
-            language, sample = corpus.language, next(corpus.tokens())
-            gate = gate_for(language.code, sample)
-            space = (shipped_space(language.code) or _own_space(sample)) if self.extend else None
-            candidates = gather_candidates(corpus, len(classes), space, prior)
+            language = corpus.language
+            gate = gate_for(language.code, next(corpus.tokens()))
+            candidates = gather_candidates(corpus, len(classes), given)
             seed = as_seed(self.random_state)
             learned = learn(corpus, candidates, classes, indexes, weights, self.max_rules, seed)
+        if not len(learned[0]):
+            raise InputError(
+                "No word occurs in two different texts, and a model keeps no word that only one "
+                "text has. Give more texts."
+            )
         self.model_ = RuleModel(classes, *learned, language, gate)
         return self
 
 
-def _own_space(tokens: Tokens) -> WordVectors | None:
+def _own_space(corpus: Corpus) -> WordVectors | None:
     fewest, most = _SPACE_TOKENS
-    if len(tokens.words) < fewest:
+    if corpus.n_tokens < fewest:
         return None
+    tokens = next(corpus.tokens())
     sample = tokens.take(np.arange(0, len(tokens), len(tokens.words) // most + 1))
+    sample = sample.keep(shareable_words(sample, corpus.language.code)[sample.words])
     return WordVectors.from_tokens(sample, "ppmi") or None

@@ -15,11 +15,11 @@ from scipy.sparse import csr_array, hstack
 from sentirule.kernel.encoder import SentenceEncoder, unit_rows
 from sentirule.kernel.weights import Features
 from sentirule.model_file import Parts, require
+from sentirule.rules.blending import tones
 from sentirule.rules.counting import MAX_PHRASE, frequent_phrases
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.model import RuleModel
 from sentirule.rules.patterns import Patterns, token_codes
-from sentirule.rules.prior import leanings
 from sentirule.scoring.folds import text_groups
 from sentirule.scoring.privacy import LEAST_TEXTS, MOST_DIGITS, digit_counts, separate_texts
 from sentirule.text.buffers import Column, as_strings, split
@@ -58,7 +58,7 @@ class Documents(NamedTuple):
 
     tokens: Tokens
     values: np.ndarray  # one for each token
-    leanings: np.ndarray  # one for each text
+    polarities: np.ndarray  # one for each text
     encoded: np.ndarray  # (texts, dimensions), with no dimensions if there is no encoder
 
 
@@ -100,7 +100,7 @@ def _beginnings(tokens: Tokens, known: np.ndarray) -> csr_array:
 
 
 def _summary(documents: Documents, encoder_axis: np.ndarray) -> np.ndarray:
-    """Balance (overall, start, end), density of each sign, length, and two models' leanings."""
+    """Balance (overall, start, end), density of each sign, length, and two models' polarities."""
     tokens, values = documents.tokens, documents.values
     lengths, at = np.diff(tokens.offsets), np.flatnonzero(values)
     rows, values = np.searchsorted(tokens.offsets, at, side="right") - 1, values[at]
@@ -112,15 +112,15 @@ def _summary(documents: Documents, encoder_axis: np.ndarray) -> np.ndarray:
     emphases = (np.full(len(at), 0.5), (1 - places) ** 3, places**3)
     balances = [total(values * e) / (total(np.abs(values) * e) + 1) for e in emphases]
     densities = [total(np.maximum(side, 0)) / (lengths + 10) for side in (values, -values)]
-    leaning = documents.leanings, documents.encoded @ encoder_axis
-    return np.column_stack([*balances, *densities, np.log1p(lengths), *leaning])
+    of_models = documents.polarities, documents.encoded @ encoder_axis
+    return np.column_stack([*balances, *densities, np.log1p(lengths), *of_models])
 
 
-def prior_leanings(prior: RuleModel | None, texts: Column) -> np.ndarray:
+def prior_polarities(prior: RuleModel | None, texts: Column) -> np.ndarray:
     """How far a prior model puts each text above neutral; zeros if there is none."""
     if prior is None:
         return np.zeros(len(texts))
-    return leanings(prior.judge(texts).scores, prior.classes)[:, 0]
+    return tones(prior.judge(texts).scores, prior.classes)[:, 0]
 
 
 def sentiment_axis(encoder: SentenceEncoder | None) -> np.ndarray:
@@ -196,7 +196,7 @@ class DocumentFeatures:
         tokens, encoded = documents.tokens, documents.encoded
         # Columns need two texts and few digits, so that the model holds nothing private.
         tokens = tokens.take(np.flatnonzero(separate_texts(text_groups(tokens))))
-        digits = digit_counts(tokens.vocabulary.words)
+        digits = digit_counts(tokens.vocabulary)
         words = np.flatnonzero(np.bincount(token_codes(tokens)) >= 2)
         phrases = frequent_phrases(lambda: [tokens], len(tokens.words), 2, _MOST_COLUMNS)
         codes = np.vstack([np.pad(words[:, None], ((0, 0), (0, MAX_PHRASE - 1))), phrases])

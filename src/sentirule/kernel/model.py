@@ -11,7 +11,7 @@ from sentirule.kernel.documents import (
     DocumentFeatures,
     Documents,
     encode_documents,
-    prior_leanings,
+    prior_polarities,
 )
 from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.weights import KernelWeights
@@ -67,9 +67,9 @@ class KernelModel(ScoringModel):
         tokens = scanner.scan(piece)
         known = tokens.in_vocabulary(scanner.vocabulary)
         totals, found = self._scorer.total(known)
-        leanings = prior_leanings(self.prior, piece)
+        polarities = prior_polarities(self.prior, piece)
         encoded = encode_documents(self.encoder, scanner, piece)
-        features = self.features.transform(Documents(tokens, found.values, leanings, encoded))
+        features = self.features.transform(Documents(tokens, found.values, polarities, encoded))
         scores = self.calibration.apply(self.weights.decision(features))
 
         informed = features.dense.any(axis=1) | (features.sparse.sum(axis=1) > 0)

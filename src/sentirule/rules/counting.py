@@ -5,7 +5,6 @@ surely rare, and the second pass counts the others exactly.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 from numba import int64, uint64
@@ -66,7 +65,7 @@ def _count_exactly(
 
 
 @kernel(forceinline=True)
-def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> Any:
+def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> tuple[int, ...]:
     """The codes of the phrase at `at`, whether it stays in one sentence, and its hash."""
     start, middle, last = uint64(at), uint64(at + 1), uint64(at + length - 1)
     first = words[start] << 1 | flags[start] & NEGATED

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import float32, uint32, uint64
+from numba import float32, int64, uint32, uint64
 from numpy import ndarray
 
-from sentirule.compiled import Arrays, kernel, subroutine
+from sentirule.compiled import Arrays, kernel, prefetch, subroutine
 
 WEIGHT, VARIANCE = 0, 1  # a rule's two rows of numbers sit side by side, to share a cache line
 _TOLERANCE = 0.05  # of the first pass's movement
-_MOST_PASSES = 30
+_AHEAD = 4  # rows, for prefetching
 _CAUTION = 0.5  # no step moves a class's score by more than one over this
 _LEAST_MISS = 0.0005  # of a probability; most classes are this far out of the running
 
@@ -41,6 +41,7 @@ def fit_linear(
     variances: ndarray,
     dense_variances: ndarray,
     seed: int = 0,
+    most_passes: int = 30,
 ) -> tuple[ndarray, ndarray]:
     """The weights of the rules (rules, outputs) and of the dense columns (columns, outputs).
 
@@ -66,7 +67,7 @@ def fit_linear(
         )
 
     first = one_pass()
-    for _ in range(_MOST_PASSES):
+    for _ in range(most_passes - 1):
         if one_pass() <= _TOLERANCE * first:
             break
     return np.ascontiguousarray(sparse[:, WEIGHT]), dense.T
@@ -94,7 +95,12 @@ def _descend(
     sparse_weights, dense_weights, dense_variances, scratch = state
     scores, curvatures, steps = scratch[0], scratch[1], scratch[2]
     outputs, columns, moved = uint64(len(scores)), uint64(dense.shape[1]), 0.0
-    for row in order:
+    for place in range(len(order)):
+        row, soon = order[place], order[min(place + _AHEAD, len(order) - 1)]
+        prefetch(offsets, order[min(place + 2 * _AHEAD, len(order) - 1)])
+        prefetch(rules, int64(offsets[soon]))
+        prefetch(strengths, int64(offsets[soon]))
+        prefetch(dense, soon)
         first, stop = uint64(offsets[row]), uint64(offsets[row + 1])
         # Many outputs are summed side by side, on vectors. One alone stays in registers.
         if outputs == 1:

@@ -5,10 +5,10 @@ import logging
 import numpy as np
 import polars as pl
 
+from sentirule.lexicon.word_space import shipped_space
 from sentirule.rules.extension import extend_rules
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.building import METHODS
-from sentirule.vectors.shipped import shipped_space
 from sentirule.vectors.space import WordVectors
 
 _log = logging.getLogger("sentirule")

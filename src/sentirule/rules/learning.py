@@ -1,29 +1,83 @@
 """From a corpus and its labels to a calibrated rule model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from sentirule.progress import track
-from sentirule.rules.candidates import NO_VECTOR, Candidates
+from sentirule.rules.blending import Blend, blend
+from sentirule.rules.candidates import Candidates
 from sentirule.rules.corpus import Corpus
+from sentirule.rules.given import NO_VECTOR, Knowledge
 from sentirule.rules.model import Weighting
+from sentirule.rules.patterns import Patterns
 from sentirule.rules.solver import WEIGHTING, Fit, Problem, Solution, largest
 from sentirule.rules.spool import Spool
-from sentirule.rules.table import BUILT_IN, EXTENDED, MINED, NO_SOURCE, RuleTable
-from sentirule.scoring.calibration import calibrate
+from sentirule.rules.table import BUILT_IN, EXTENDED, MINED, RuleTable
+from sentirule.rules.tracing import trace_sources
 from sentirule.scoring.classes import Classes
+from sentirule.scoring.folds import text_groups, tuning_folds
+from sentirule.scoring.privacy import (
+    LEAST_TEXTS,
+    MOST_DIGITS,
+    digit_counts,
+    separate_texts,
+    shipped_vocabulary,
+)
+from sentirule.text.ragged import join_offsets
 from sentirule.threads import map_threads
 
-MOST_MINED = 40_000, 150_000  # one for each row, within these bounds
-_MOST_WEIGHTS = 4_000_000
-_SMALL_CORPUS = 1_000_000  # tokens
-_CALIBRATION_ROWS = 2000
-_FEWEST_DISTINCT = 30
-_ANCHOR, _ANCHOR_WITH_PRIOR = 40.0, 200.0
-_MOST_SOURCES = 500  # of each class: the words that extended rules are traced to
+MOST_MINED = 150_000
+_MOST_WEIGHTS = 4_000_000  # of mined rules: one for each rule and class
+_MOST_UNSEEN_WEIGHTS = 4_000_000  # the same for given rules that no text has; the rarest go
+_FOLD_ROWS = 2000  # more rows than this in a fold make more folds, so that each leaves out less
+_CALIBRATION_ROWS, _CALIBRATION_ROWS_A_CLASS = 700, 20
+_FEWEST_FOLDS, _MOST_FOLDS = 4, 10
 _STRONG_SHARE = 0.05  # of the matches in training texts
 _MEMORY = 512 << 20
+
+
+@dataclass
+class _Trial:
+    """A fit to all rows but the `held` ones. Its rules are those of `solution`, then `unseen`."""
+
+    held: np.ndarray
+    fit: Fit
+    solution: Solution
+    unseen: np.ndarray
+
+    def knowledge(self) -> Knowledge:
+        candidates = self.fit.problem.candidates
+        seen = candidates.knowledge.take(self.solution.rules)
+        return seen.then(candidates.given.knowledge.take(self.unseen))
+
+    def weights(self, mix: Blend, known: Knowledge) -> np.ndarray:
+        """Each rule's weight for each class."""
+        solution, vectors = self.solution, self.fit.problem.candidates.given.vectors
+        own, space, prior = (slopes.astype(np.float32) for slopes in mix[:3])
+        by_word = np.zeros((known.vector_rows.max(initial=0) + 2, len(mix.intercepts)), np.float32)
+        if len(vectors):  # the last row stays zero, and serves NO_VECTOR
+            used = vectors[: len(by_word) - 1, : len(solution.meaning)]
+            np.matmul(used, solution.meaning @ space, out=by_word[:-1])
+        weights = by_word.take(known.meaning_rows, axis=0)
+        toned = np.flatnonzero(known.polarities)
+        weights[toned] += known.polarities[toned, None] * (solution.polarity @ space)
+        if prior.any():
+            weights += known.prior @ prior
+        weights[: len(solution.rules)] += solution.own @ own
+        return weights
+
+    def pruned(self, mix: Blend, size: int) -> "_Trial":
+        """Fitted again with only the rules that move scores the most."""
+        known, rules, n_rows = self.knowledge(), self.solution.rules, self.fit.n_rows
+        texts = np.pad(self.fit.texts[rules], (0, len(self.unseen)))
+        share = (texts + np.minimum(n_rows * known.expected, 1)) / (n_rows + 1)
+        kept = largest(self.weights(mix, known).var(axis=1) * share * (1 - share), size)
+        solution = self.fit.solve(rules[kept[kept < len(rules)]], self.held)
+        return replace(
+            self, solution=solution, unseen=self.unseen[kept[kept >= len(rules)] - len(rules)]
+        )
 
 
 def learn(
@@ -36,130 +90,110 @@ def learn(
     seed: int = 0,
 ) -> tuple[RuleTable, np.ndarray, Weighting]:
     """The table, baseline and weighting of a rule model. `y` holds class indexes."""
+    given = candidates.given
     with Spool(_MEMORY) as matches:
-        fingerprints = np.zeros(len(y), np.uint64)
-        # In a small corpus most given rules never occur, and the folds can do without them.
-        occurring = np.full(len(candidates), corpus.n_tokens > _SMALL_CORPUS or bool(max_rules))
+        groups = np.zeros(len(y), np.int64)
         for tokens, rows in track(corpus, "Matching rules"):
             found = candidates.matcher.match(tokens)
-            if not occurring.all():
-                occurring[found.patterns] = True
-            matches.append(found.patterns, found.conceded, found.offsets, rows)
-            fingerprints[rows] = _fingerprints(tokens.words, tokens.offsets)
+            matches.append(found.patterns, found.settings, found.offsets, rows)
+            groups[rows] = text_groups(tokens)
         corpus.close()  # its memory is needed now
         problem = Problem(candidates, matches, classes, y, seed)
-        folds = _held_out_folds(fingerprints, y, weights, seed)
+        allowed, unseen = _screen(problem, groups, corpus)
+        limit = max(min(MOST_MINED, _MOST_WEIGHTS // len(classes)), max_rules or 0)
 
-        def fit(held_out: np.ndarray | None) -> tuple[Fit | None, Solution]:
-            fitting = Fit(problem, weights if held_out is None else weights * ~held_out)
-            limit = min(int(np.clip(len(y), *MOST_MINED)), _MOST_WEIGHTS // len(classes))
-            rules = fitting.choose(max(limit, max_rules or 0))
-            solution = fitting.solve(rules if held_out is None else rules[occurring[rules]])
-            # Fewer rules need other weights, which in turn change which rules matter.
-            for size in (4 * max_rules, max_rules) if max_rules else ():
-                if len(solution.rules) > size:
-                    solution = fitting.solve(fitting.strongest(solution, size))
-            return fitting if held_out is None else None, solution
+        def first_trial(held: np.ndarray) -> _Trial:
+            fit = Fit(problem, weights * ~held)
+            return _Trial(held, fit, fit.solve(fit.choose(allowed, limit), held), unseen)
 
-        for jobs in track([[None, *folds]], "Fitting weights", 1):
-            (final, solution), *trials = map_threads(fit, jobs)
-        uniform = final is not None and np.isin(weights, (0, 1)).all()
-        counts = final.counts if final and uniform else problem.count(np.sign(weights))
+        def blend_of(folds: list[_Trial]) -> Blend:
+            rows = np.concatenate([np.flatnonzero(fold.held) for fold in folds])
+            parts = zip(*(fold.solution.held_out for fold in folds), strict=True)
+            own, space, prior = map(np.concatenate, parts)
+            tones = None if given.prior_baseline is None else prior + given.prior_baseline
+            return blend(own, space, tones, y[rows], classes, weights[rows])
 
-    rows = np.concatenate([np.flatnonzero(fold) for fold in folds])
-    raw = np.concatenate([trial.outputs[f] for (_, trial), f in zip(trials, folds, strict=True)])
-    anchor = _ANCHOR_WITH_PRIOR if solution.inherited.any() else _ANCHOR
-    if len(classes) > 2 and classes.order:
-        anchor = 0.0  # the cut points between classes are not zero
-    calibration = calibrate(raw, y[rows], classes, weights[rows], anchor)
+        masks = [np.zeros(len(y), bool), *_held_out_folds(groups, y, weights, seed)]
+        for jobs in track([masks], "Fitting weights", 1):
+            trials = map_threads(first_trial, jobs)
+        mix = blend_of(trials[1:])
+        # Fewer rules need other weights, which in turn change which rules matter.
+        for size in (4 * max_rules, max_rules) if max_rules else ():
+            trials = map_threads(partial(_Trial.pruned, mix=mix, size=size), trials)
+            mix = blend_of(trials[1:])
+        final = trials[0]
+        counts = final.fit.counts if np.isin(weights, (0, 1)).all() else problem.count(weights > 0)
 
-    if not solution.inherited.any():  # the prior was ignored, so its unseen rules weigh nothing
-        weighty = solution.weights.any(axis=1)
-        solution = replace(
-            solution,
-            rules=solution.rules[weighty],
-            weights=solution.weights[weighty],
-            inherited=solution.inherited[weighty],
-        )
-    counts = counts[solution.rules].astype(np.int32)
-    texts = counts.sum(axis=1)
-    class_weights = (solution.weights @ calibration.slopes).astype(np.float32)
-    origins = np.where(texts > 0, MINED, EXTENDED).astype(np.uint8)
-    learned = np.abs(solution.weights - solution.inherited).sum(axis=1)
-    origins[np.abs(solution.inherited).sum(axis=1) > learned] = BUILT_IN
-    table = RuleTable(
-        candidates.patterns.take(solution.rules).compact(),
-        class_weights,
-        counts,
-        np.bincount(y[weights > 0], minlength=len(classes)),
-        origins,
-        _sources(candidates, solution.rules, class_weights, texts, origins),
-    )
-    weighting = replace(WEIGHTING, strong=strong_weight(class_weights, texts, classes))
-    return table, calibration.apply(solution.biases), weighting
+    table = _table(final, mix, counts, np.bincount(y[weights > 0], minlength=len(classes)))
+    baseline = mix.intercepts + final.solution.bias @ mix.own
+    if given.prior_baseline is not None:
+        baseline += given.prior_baseline @ mix.prior
+    return table, baseline, replace(WEIGHTING, strong=strong_weight(table, classes))
 
 
-def strong_weight(weights: np.ndarray, texts: np.ndarray, classes: Classes) -> float:
-    """The lean that only a small share of matches reach. `texts` counts each rule's matches."""
-    if not classes.poles or not texts.any():
-        return 1.0
-    leans = np.abs(weights[:, classes.poles[1]] - weights[:, classes.poles[0]])
-    return float(np.quantile(leans, 1 - _STRONG_SHARE, weights=texts, method="inverted_cdf"))
-
-
-def _fingerprints(words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """A number for each text, the same for repeats of it."""
-    lengths = np.diff(offsets)
-    prints = lengths.astype(np.uint64)
-    for step in range(16) if len(words) else ():
-        sampled = words.take(offsets[:-1] + lengths * step // 16, mode="clip") * (lengths > 0)
-        prints = (prints + sampled.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-    return prints
+def _screen(problem: Problem, groups: np.ndarray, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+    """Which candidates occur and are not private, and the given rules that no text matches."""
+    candidates, patterns = problem.candidates, problem.candidates.patterns
+    texts = problem.count(separate_texts(groups), by_class=False)[:, 0]
+    vocabulary = corpus.vocabulary
+    shipped = shipped_vocabulary(corpus.language.code).ids(vocabulary) > 0
+    is_public = (patterns.lengths() == 1) & shipped[patterns.codes[patterns.offsets[:-1]] >> 1]
+    digits = digit_counts(vocabulary)
+    allowed = ((texts >= LEAST_TEXTS) | is_public) & (patterns.total(digits) <= MOST_DIGITS)
+    is_given = candidates.given_rows >= 0
+    unseen = np.append(candidates.unseen, candidates.given_rows[is_given & (texts == 0)])
+    return (allowed | is_given) & (texts > 0), unseen
 
 
 def _held_out_folds(
-    fingerprints: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int
+    groups: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int
 ) -> list[np.ndarray]:
-    """Masks of rows to calibrate on: as few folds as give enough rows, with repeats together."""
+    """Masks of rows to calibrate on: as few folds as give enough rows."""
     rows = np.flatnonzero(weights)
-    _, firsts, groups = np.unique(fingerprints[rows], return_index=True, return_inverse=True)
-    if len(firsts) < _FEWEST_DISTINCT:  # holding out a text would hold out a whole class
-        firsts = groups = np.arange(len(rows))
-    n_folds = int(np.clip(len(firsts) // _CALIBRATION_ROWS, 4, 10))
-    shuffled = np.random.default_rng(seed).permutation(len(firsts))
-    fold_of = np.full(len(y), -1)
-    by_class = shuffled[np.argsort(y[rows[firsts[shuffled]]], kind="stable")]
-    fold_of[rows] = (np.argsort(by_class) % n_folds)[groups]
-    needed = min(n_folds, len(firsts), -(-_CALIBRATION_ROWS * n_folds // len(firsts)))
-    return [fold_of == fold for fold in range(needed)]
+    n_folds = int(np.clip(len(rows) // _FOLD_ROWS, _FEWEST_FOLDS, _MOST_FOLDS))
+    folds = np.full(len(y), -1)
+    folds[rows] = tuning_folds(groups[rows], y[rows], n_folds, seed)
+    sizes = np.bincount(folds[rows])
+    enough = max(_CALIBRATION_ROWS, _CALIBRATION_ROWS_A_CLASS * (int(y.max()) + 1))
+    needed = min(len(sizes), int(sizes.cumsum().searchsorted(enough)) + 1)
+    return [folds == fold for fold in range(needed)]
 
 
-def _sources(
-    candidates: Candidates,
-    rules: np.ndarray,
-    weights: np.ndarray,
-    texts: np.ndarray,
-    origins: np.ndarray,
-) -> np.ndarray:
-    """For each extended word, the closest of the trained words that favour the same class."""
-    sources = np.full(len(rules), NO_SOURCE, np.int32)
-    vector_rows, signs = candidates.vector_rows[rules], candidates.vector_signs[rules]
-    words = np.flatnonzero((vector_rows != NO_VECTOR) & (signs > 0))
-    favoured = weights[words].argmax(axis=1)
+def _table(final: _Trial, mix: Blend, counts: np.ndarray, class_sizes: np.ndarray) -> RuleTable:
+    candidates, rules = final.fit.problem.candidates, final.solution.rules
+    counts = counts[rules]
+    # A rule that nothing gives a weight, such as one of a prior that was left out, is dropped.
+    known = candidates.given.knowledge
+    is_weighty = (known.vector_rows != NO_VECTOR) | mix.prior.any()
+    unseen_rows = final.unseen[is_weighty[final.unseen]]
+    commonest = largest(known.expected[unseen_rows], _MOST_UNSEEN_WEIGHTS // len(class_sizes))
+    final = replace(final, unseen=unseen_rows[commonest])
+    known = final.knowledge()
+    weights = final.weights(mix, known)
+    all_counts = np.zeros(weights.shape, np.int32)
+    all_counts[: len(rules)] = counts
+    texts = np.pad(counts.sum(axis=1), (0, len(final.unseen)))
+    origins = np.where(texts > 0, MINED, EXTENDED).astype(np.uint8)
+    if mix.prior.any():
+        inherited = known.prior @ mix.prior.astype(np.float32)
+        ones = np.ones(weights.shape[1], np.float32)
+        origins[np.abs(inherited) @ ones > np.abs(weights - inherited) @ ones] = BUILT_IN
+    seen, unseen = candidates.patterns.take(rules), candidates.given.patterns.take(final.unseen)
+    codes, offsets = (
+        np.append(seen.codes, unseen.codes),
+        join_offsets([seen.offsets, unseen.offsets]),
+    )
+    patterns = Patterns(seen.words, codes, offsets).compact()
+    sources = partial(trace_sources, candidates.given.vectors, known, weights, texts, origins)
+    return RuleTable(patterns, weights, all_counts, class_sizes, origins, sources)
 
-    def trace(label: int) -> None:
-        alike = words[favoured == label]
-        extended, seen = alike[origins[alike] == EXTENDED], alike[texts[alike] > 0]
-        seen = seen[largest(weights[seen, label] * np.sqrt(texts[seen]), _MOST_SOURCES)]
-        if len(seen):
-            targets = candidates.vectors[vector_rows[seen]].T
-            for part in np.array_split(extended, len(extended) // 4096 + 1):
-                sources[part] = seen[(candidates.vectors[vector_rows[part]] @ targets).argmax(1)]
 
-    map_threads(trace, np.unique(favoured))
-    # A negated word is traced to whatever the plain word is.
-    plain = np.full(len(candidates.vectors) + 1, NO_SOURCE, np.int32)
-    plain[vector_rows[words]] = np.where(origins[words] == EXTENDED, sources[words], words)
-    negated = (origins == EXTENDED) & (signs < 0)
-    sources[negated] = plain[vector_rows[negated]]
-    return sources
+def strong_weight(table: RuleTable, classes: Classes) -> float:
+    """The gap between the poles' weights that only a small share of matches reach."""
+    if not classes.poles or not (texts := table.counts @ np.ones(len(classes), np.int32)).any():
+        return 1.0
+    weights = table.weights[texts > 0]
+    gaps = np.abs(weights[:, classes.poles[1]] - weights[:, classes.poles[0]])
+    return float(
+        np.quantile(gaps, 1 - _STRONG_SHARE, weights=texts[texts > 0], method="inverted_cdf")
+    )

@@ -7,13 +7,11 @@ hash: it fits in the CPU's cache, and spares most absent phrases a slow look at 
 A term that is a whole pattern has that pattern's number; members of sets are numbered after.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import int32, int64, uint32, uint64
 from numpy import ndarray
 
-from sentirule.compiled import kernel, prefetch, subroutine
+from sentirule.compiled import Arrays, kernel, prefetch, subroutine
 from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
 
 PARENT, CODE, VALUE = range(3)
@@ -22,13 +20,16 @@ EDGE_WIDTH = 4  # so that no row straddles two cache lines
 # the walks that pass. By token: its code, and its strength.
 WALK_ROWS = START, NODE, HELD, NEXT, BITS, PICK, LINK, STRENGTH = range(8)
 WALKS = 512
+# Where a term occurs. A match has the bits of all its occurrences.
+CONCEDED_ONLY, PLAIN, CLOSING = 1, 2, 4
+CLOSING_TOKENS = 30  # the end of a text that is more than twice as long
 NO_TERM = -1
 FULL = -1
 _MIX = tuple(np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32))
 
 
 @kernel(forceinline=True)
-def _hash(parent: int, code: int) -> Any:
+def _hash(parent: int, code: int) -> tuple[uint32, uint32]:
     """A number for the edge, and its two bits in a word of the sieve."""
     mixed = uint32(uint32(parent) * _MIX[0] + uint32(code) * _MIX[1])
     mixed = uint32(uint32(mixed ^ mixed >> uint32(15)) * _MIX[2])
@@ -37,7 +38,7 @@ def _hash(parent: int, code: int) -> Any:
 
 
 @kernel(forceinline=True)
-def _edge(edges: ndarray, slot: int, parent: int, code: int) -> Any:
+def _edge(edges: ndarray, slot: int, parent: int, code: int) -> uint64:
     """The row that holds this edge, or the empty row where it would go."""
     row = uint64(slot)
     while min(
@@ -48,7 +49,7 @@ def _edge(edges: ndarray, slot: int, parent: int, code: int) -> Any:
 
 
 @kernel
-def insert_terms(trie: Any, codes: ndarray, spans: ndarray, ends: ndarray) -> None:
+def insert_terms(trie: Arrays, codes: ndarray, spans: ndarray, ends: ndarray) -> None:
     """Add each term `codes[spans[t, 0]:spans[t, 1]]`, and note the node where it ends.
 
     A word's node is its code. Any other is the number of roots plus its row in `edges`.
@@ -66,7 +67,9 @@ def insert_terms(trie: Any, codes: ndarray, spans: ndarray, ends: ndarray) -> No
 
 
 @subroutine
-def _begin_walks(words: ndarray, flags: ndarray, roots: ndarray, walks: ndarray) -> None:
+def _begin_walks(
+    words: ndarray, flags: ndarray, closing: int, roots: ndarray, walks: ndarray
+) -> None:
     """Start a walk at each of the first WALKS tokens, and list the codes that they may go on to."""
     starts, nodes, held = walks[START], walks[NODE], walks[HELD]
     links, strengths, reach = walks[LINK], walks[STRENGTH], min(len(words), walks.shape[1] - 1)
@@ -74,7 +77,11 @@ def _begin_walks(words: ndarray, flags: ndarray, roots: ndarray, walks: ndarray)
         code = int32(words[at] << 1 | flags[at] & NEGATED)
         starts[at], nodes[at] = at, code if code < int32(len(roots)) else 0
         links[at] = 0 if flags[at] & SENTENCE_START else code
-        strengths[at] = 1 if flags[at] & CONCEDED else 2
+        strengths[at] = (
+            CONCEDED_ONLY
+            if flags[at] & CONCEDED
+            else PLAIN | CLOSING * (int32(at) >= int32(closing))
+        )
     links[reach] = 0
     for at in range(uint64(reach)):
         held[at] = roots[uint32(nodes[at])]
@@ -126,13 +133,13 @@ def match(
     words: ndarray,
     flags: ndarray,
     offsets: ndarray,
-    trie: Any,
-    sets: Any,
-    scratch: Any,
-    output: Any,
+    trie: Arrays,
+    sets: tuple[int, ndarray, ndarray, ndarray, ndarray],
+    scratch: Arrays,
+    output: Arrays,
     places: ndarray,
 ) -> int:
-    """List each text's distinct patterns, and whether each occurs only where it is conceded.
+    """List each text's distinct patterns, and the bits for where each occurs.
 
     `seen[term + 1]` is zero for each term, and is left so unless the result is FULL.
     If `places` has rows, every occurrence of a term goes there as (term, first token, last token),
@@ -141,13 +148,14 @@ def match(
     roots, edges, sieve = trie
     n_patterns, anchored, set_patterns, member_offsets, members = sets
     seen, walks = scratch
-    found, conceded, found_offsets = output
+    found, settings, found_offsets = output
     count = n_places = found_offsets[0] = int64(0)
     for text in range(len(offsets) - 1):
         first, end = count, offsets[text + 1]
+        closing = end - CLOSING_TOKENS * (end - offsets[text] > 2 * CLOSING_TOKENS)
         for window in range(offsets[text], end, WALKS):
             n_walks, length = min(WALKS, end - window), int64(1)
-            _begin_walks(words[window:end], flags[window:end], roots, walks)
+            _begin_walks(words[window:end], flags[window:end], closing - window, roots, walks)
             while n_walks:
                 if count + n_walks >= len(found) or 0 < len(places) <= n_places + n_walks:
                     return FULL
@@ -164,7 +172,7 @@ def match(
         if len(members):
             for at in range(first, count):
                 for candidate in range(anchored[found[at]], anchored[found[at] + 1]):
-                    strength = 2
+                    strength = PLAIN
                     for member in range(member_offsets[candidate], member_offsets[candidate + 1]):
                         strength = min(strength, seen[members[member] + 1])
                         if not strength:
@@ -178,7 +186,7 @@ def match(
         stop, count = count, first
         for at in range(uint64(first), uint64(stop)):
             term = found[at]
-            found[uint64(count)], conceded[uint64(count)] = term, seen[uint64(term + 1)] == 1
+            found[uint64(count)], settings[uint64(count)] = term, seen[uint64(term + 1)]
             count += term < n_patterns
             seen[uint64(term + 1)] = 0
         found_offsets[text + 1] = count

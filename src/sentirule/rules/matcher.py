@@ -1,11 +1,13 @@
 """The one matcher, for words, phrases and sets of terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from sentirule.compiled import Arrays, bound
 from sentirule.rules import match_kernels
 from sentirule.rules.match_kernels import EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_ROWS, WALKS
 from sentirule.rules.patterns import AND, Patterns
@@ -22,15 +24,19 @@ _NO_PLACES = np.empty((0, 3), np.int32)
 class Matches:
     """Text `t` matches `patterns[offsets[t]:offsets[t + 1]]` (int32), each of them once.
 
-    `conceded` (bool) is true where a pattern occurs only before a "but" or after an "although".
+    `settings` (uint8) has the bits of `match_kernels` for where each occurs. It is CONCEDED_ONLY
+    for a pattern that occurs only before a "but" or after an "although".
     """
 
     patterns: np.ndarray
-    conceded: np.ndarray
+    settings: np.ndarray
     offsets: np.ndarray
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def arrays(self) -> Arrays:
+        return self.patterns, self.settings, self.offsets
 
     def rows(self) -> np.ndarray:
         """The text that each match belongs to."""
@@ -38,7 +44,7 @@ class Matches:
 
     def take(self, rows: np.ndarray) -> "Matches":
         picked, offsets = gather_ranges(self.offsets, rows)
-        return Matches(self.patterns[picked], self.conceded[picked], offsets)
+        return Matches(self.patterns[picked], self.settings[picked], offsets)
 
     @classmethod
     def concatenate(cls, parts: "list[Matches]") -> "Matches":
@@ -46,7 +52,7 @@ class Matches:
             return parts[0]
         return cls(
             np.concatenate([part.patterns for part in parts]),
-            np.concatenate([part.conceded for part in parts]),
+            np.concatenate([part.settings for part in parts]),
             join_offsets([part.offsets for part in parts]),
         )
 
@@ -105,7 +111,7 @@ class Matcher:
         self.representatives = np.arange(len(patterns))
         self.representatives[singles] = self._terms[~in_set]
         self._sets = len(patterns), *self._index_sets(np.flatnonzero(sizes > 1))
-        self._spare_scratch: list[tuple[np.ndarray, np.ndarray]] = []
+        self._spare_scratch: list[Arrays] = []
 
     def _index_sets(self, sets: np.ndarray) -> tuple[np.ndarray, ...]:
         """File each set under its least used member, which is likely the rarest in text too."""
@@ -138,27 +144,42 @@ class Matcher:
         """
         return self._match(tokens, tokens.offsets, locate=True)
 
+    def standing_match(self, tokens: Tokens) -> tuple[Matches, Callable[[], int]]:
+        """Matches, and a call that fills them from the tokens as they then are.
+
+        Once the call has given FULL, it must not be used again.
+        """
+        capacity, scratch = len(tokens.words), self._new_scratch()
+        matches, arguments = self._prepare(tokens, tokens.offsets, capacity, scratch)
+        return matches, bound(match_kernels.match, *arguments, _NO_PLACES)
+
+    def _new_scratch(self) -> Arrays:
+        walks = np.zeros((len(WALK_ROWS), WALKS + self._longest), np.int32)
+        return np.zeros(self._n_terms + 1, np.uint8), walks
+
+    def _prepare(
+        self, tokens: Tokens, offsets: np.ndarray, capacity: int, scratch: Arrays
+    ) -> tuple[Matches, tuple[object, ...]]:
+        output = np.empty(capacity, np.int32), np.empty(capacity, np.uint8), np.empty_like(offsets)
+        arguments = tokens.words, tokens.flags, offsets, self._trie, self._sets, scratch, output
+        return Matches(*output), arguments
+
     def _match(
         self, tokens: Tokens, offsets: np.ndarray, locate: bool
     ) -> tuple[Matches, np.ndarray]:
         try:
             scratch = self._spare_scratch.pop()
         except IndexError:
-            walks = np.zeros((len(WALK_ROWS), WALKS + self._longest), np.int32)
-            scratch = np.zeros(self._n_terms + 1, np.uint8), walks
+            scratch = self._new_scratch()
         capacity = 3 * (offsets.item(-1) - offsets.item(0)) + 8
-        found_offsets = np.empty(len(offsets), np.int64)
         while True:
-            found, conceded = np.empty(capacity, np.int32), np.empty(capacity, np.bool_)
+            found, arguments = self._prepare(tokens, offsets, capacity, scratch)
             places = np.empty((capacity, 3), np.int32) if locate else _NO_PLACES
-            output = found, conceded, found_offsets
-            n_places = match_kernels.match(
-                tokens.words, tokens.flags, offsets, self._trie, self._sets, scratch, output, places
-            )
-            if n_places != FULL:
+            if (n_places := match_kernels.match(*arguments, places)) != FULL:
                 break
             capacity *= 4
             scratch[0].fill(0)
         self._spare_scratch.append(scratch)
-        count = found_offsets.item(-1)
-        return Matches(found[:count], conceded[:count], found_offsets), places[:n_places]
+        count = found.offsets.item(-1)
+        found.patterns, found.settings = found.patterns[:count], found.settings[:count]
+        return found, places[:n_places]

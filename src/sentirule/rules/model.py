@@ -1,21 +1,23 @@
 """The rule model: a text's scores are a baseline plus the rules that it matches."""
 
 from dataclasses import asdict, astuple, dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numba import uint32, uint64
 
-from sentirule.compiled import kernel
 from sentirule.model_file import Parts, require
+from sentirule.rules import score_kernels as kernels
+from sentirule.rules.match_kernels import CLOSING, CONCEDED_ONLY
 from sentirule.rules.matcher import Matcher, Matches
+from sentirule.rules.one_text import MOST_CHARACTERS, OneTextScorer
 from sentirule.rules.table import NO_SOURCE, ORIGINS, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence
 from sentirule.scoring.model import TOP_REASONS, ScoringModel
-from sentirule.scoring.verdicts import EMPTY, NO_EVIDENCE, OK, OTHER_LANGUAGE, Verdicts
-from sentirule.text.buffers import Column, share
+from sentirule.scoring.verdicts import Verdicts, statuses
+from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.language import Language
 from sentirule.text.language_check import LanguageGate, foreign_rows
 from sentirule.text.scanner import Scanner
@@ -31,7 +33,8 @@ class Weighting:
     """How a rule's weights become its contribution to one text.
 
     They are divided by `(matches + smoothing) ** power`, where `matches` counts the text's
-    distinct rules, and multiplied by `concession` if the rule occurs only in conceded words.
+    distinct rules, and multiplied by `concession` if the rule occurs only in conceded words,
+    or by `closing` if it occurs in the last words of a long text, where writers sum up.
     A rule is strong if its weights for the two poles differ by `strong` or more. A text is mixed
     if its strong rules pull both ways, the weaker side at least half as hard. What that side
     concedes counts twice, since a "but" announces two sides.
@@ -41,13 +44,21 @@ class Weighting:
     power: float = 0.0
     concession: float = 1.0
     strong: float = 1.0
+    closing: float = 1.0
+
+    @property
+    def emphasis(self) -> np.ndarray:
+        """The factor for each value of `Matches.settings`."""
+        factors = np.ones(2 * CLOSING)
+        factors[CONCEDED_ONLY], factors[CLOSING:] = self.concession, self.closing
+        return factors
 
     def strengths(self, matches: Matches, dtype: type = np.float64) -> np.ndarray:
         """What each match's weights are multiplied by."""
         counts = np.diff(matches.offsets)
         scales = np.maximum(counts + self.smoothing, 1.0) ** -self.power
         strengths: np.ndarray = np.repeat(scales.astype(dtype), counts)
-        strengths[np.flatnonzero(matches.conceded)] *= self.concession
+        strengths *= self.emphasis.astype(dtype).take(matches.settings)
         return strengths
 
 
@@ -65,16 +76,54 @@ class RuleModel(ScoringModel):
     gate: LanguageGate
 
     def __post_init__(self) -> None:
-        words = [*self.table.patterns.words, *self.gate.words]
-        self.scanner = Scanner(self.language, words)
-        self.matcher = Matcher(self.table.patterns, self.scanner.vocabulary)
         self._known_names: dict[int, str] = {}
-        self._votes = self.gate.votes(self.scanner.vocabulary)
+        self._spare_scorers: list[OneTextScorer] = []
         self._baselines = np.array([self.classes.without_evidence(self.baseline), self.baseline])
-        self._settings = *map(float, astuple(self.weighting)), *(self.classes.poles or (0, 0))
+        weighting = self.weighting
+        self._scaling = weighting.emphasis, float(weighting.smoothing), float(weighting.power)
+        self._summing = self._scaling, self.table.weights, self._baselines
+
+    # The lookup tables are built on first use, since a model that is only saved needs none.
+    @cached_property
+    def scanner(self) -> Scanner:
+        return Scanner(self.language, [*self.table.patterns.words, *self.gate.words])
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.table.patterns, self.scanner.vocabulary)
+
+    @cached_property
+    def _votes(self) -> np.ndarray:
+        return self.gate.votes(self.scanner.vocabulary)
+
+    @cached_property
+    def _strong_gaps(self) -> np.ndarray:
+        low, high = self.classes.poles or (0, 0)
+        gaps = self.table.weights[:, high] - self.table.weights[:, low]
+        return gaps * (np.abs(gaps, dtype=np.float64) >= self.weighting.strong)
 
     def __repr__(self) -> str:
         return f"<RuleModel: {len(self.table):,} rules for {self.classes_.tolist()}>"
+
+    def scores(self, texts: Texts) -> np.ndarray:
+        is_one = type(texts) is list and len(texts) == 1 and type(text := texts[0]) is str
+        if is_one and len(text) <= MOST_CHARACTERS:
+            try:
+                scorer = self._spare_scorers.pop()
+            except IndexError:
+                scorer = OneTextScorer(self.scanner, self.matcher, self._summing, len(self.classes))
+            if scorer.score(text.encode("utf-8", "surrogatepass")):
+                scores = scorer.scores.copy()
+                self._spare_scorers.append(scorer)
+                return scores
+        scanner, matcher = self.scanner, self.matcher
+        parts = map_threads(lambda p: self._sum(matcher.match(scanner.scan_known(p))), share(texts))
+        return np.concatenate(parts)
+
+    def _sum(self, matches: Matches) -> np.ndarray:
+        scores = np.empty((len(matches), len(self.classes)))
+        kernels.sum_rules(matches.arrays(), *self._summing, scores)
+        return scores
 
     def judge_piece(self, piece: Column) -> Verdicts:
         return self.judge_tokens(self.scanner.scan_known(piece))
@@ -82,18 +131,11 @@ class RuleModel(ScoringModel):
     def judge_tokens(self, tokens: Tokens) -> Verdicts:
         """Score texts, sentences or clauses that were scanned with this model's language."""
         tokens = tokens.in_vocabulary(self.scanner.vocabulary)
-        matches, size = self.matcher.match(tokens), len(tokens.offsets) - 1
-        scores = np.empty((size, self._baselines.shape[1]))
-        status, mixed = np.empty(size, np.uint8), np.empty(size, np.bool_)
-        _sum_rules(
-            (matches.patterns, matches.conceded, matches.offsets),
-            self.table.weights,
-            self._baselines,
-            self._settings,
-            (tokens.offsets, foreign_rows(tokens, self._votes)),
-            (scores, status, mixed),
-        )
-        return Verdicts(scores, status, mixed)
+        matches, mixed = self.matcher.match(tokens), np.empty(len(tokens), np.bool_)
+        kernels.find_mixed(matches.arrays(), self._strong_gaps, mixed)
+        informed = matches.offsets[1:] > matches.offsets[:-1]
+        status = statuses(tokens.offsets, foreign_rows(tokens, self._votes), informed)
+        return Verdicts(self._sum(matches), status, mixed)
 
     def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:
         tokens, changes = self.scanner.scan_with_notes(text)
@@ -150,22 +192,30 @@ class RuleModel(ScoringModel):
         pieces = share(column)
         edges = np.cumsum([0, *map(len, pieces)])
         jobs = zip(pieces, (scores[a:b] for a, b in pairwise(edges)), strict=True)
-        return [line for lines in map_threads(self._piece_reasons, jobs) for line in lines]
+        top, margins = map(np.concatenate, zip(*map_threads(self._strongest, jobs), strict=True))
+        rules, places = _distinct(top + 1)
+        # Few margins differ once they are rounded, so each is formatted once.
+        hundredths, sizes = _distinct(
+            2 * np.rint(100 * np.abs(margins)).astype(int) + (margins < 0)
+        )
+        written = [f" ({'+-'[code % 2]}{code // 2 / 100:.2f})" for code in hundredths.tolist()]
+        names = self._names(rules[rules > 0] - 1)
+        parts = np.empty((*top.shape, 3), object)
+        parts[:, :, 0] = "; "
+        parts[:, :, 1] = np.array([""] * (len(rules) - len(names)) + names, object)[places]
+        parts[:, :, 2] = np.array(written, object)[sizes]
+        parts[top < 0], parts[:, 0, 0] = "", "\0"
+        return "".join(parts.ravel().tolist()).split("\0")[1:]
 
-    def _piece_reasons(self, job: tuple[Column, np.ndarray]) -> list[str]:
+    def _strongest(self, job: tuple[Column, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         piece, scores = job
         matches = self.matcher.match(self.scanner.scan_known(piece))
-        rules, rows, weights = matches.patterns, matches.rows(), self.table.weights
-        best, rivals = scores.argmax(axis=1), self.classes.rivals(scores)
-        margins = weights[rules, best[rows]] - weights[rules, rivals[rows]]
-        margins = margins * self.weighting.strengths(matches)
-        top = np.full((len(scores), TOP_REASONS), -1, np.int64)
-        _largest(np.abs(margins), matches.offsets, top)
-        chosen = top[top >= 0]
-        named = zip(self._names(rules[chosen]), margins[chosen].tolist(), strict=True)
-        parts = [f"{name} ({margin:+.2f})" for name, margin in named]
-        ends = (top >= 0).sum(axis=1).cumsum().tolist()
-        return ["; ".join(parts[a:b]) for a, b in pairwise([0, *ends])]
+        contest = scores.argmax(axis=1), self.classes.rivals(scores)
+        output = np.full((len(scores), TOP_REASONS), -1), np.zeros((len(scores), TOP_REASONS))
+        kernels.strongest_rules(
+            matches.arrays(), self._scaling, self.table.weights, contest, output
+        )
+        return output
 
     def rules_frame(self) -> "pl.DataFrame":
         """Every rule with its class, weights, measures and origin, most influential first."""
@@ -184,7 +234,7 @@ class RuleModel(ScoringModel):
         classes = Classes.from_parts(parts.child("classes"))
         weighting = Weighting(**parts.settings["weighting"])
         require(all(0 <= value < np.inf for value in astuple(weighting)), "bad weighting")
-        return cls(
+        model = cls(
             classes,
             RuleTable.from_parts(parts.child("table"), len(classes)),
             parts.array("baseline", np.float64, len(classes)),
@@ -192,56 +242,13 @@ class RuleModel(ScoringModel):
             Language.from_parts(parts.child("language")),
             LanguageGate.from_parts(parts.child("gate")),
         )
+        _ = model.matcher, model._votes  # building them checks the file
+        return model
 
 
-@kernel
-def _sum_rules(
-    matches: Any, weights: np.ndarray, baselines: np.ndarray, settings: Any, texts: Any, output: Any
-) -> None:
-    rules, conceded, offsets = matches
-    smoothing, power, concession, strong, low, high = settings
-    low, high = uint64(low), uint64(high)
-    token_offsets, foreign = texts
-    scores, status, mixed = output
-    for text in range(len(scores)):
-        first, stop = uint64(offsets[text]), uint64(offsets[text + 1])
-        # The poles are summed together, in the pass that also weighs the two sides for `mixed`.
-        lows = highs = net = gross = conceded_net = conceded_gross = 0.0
-        for at in range(first, stop):
-            rule, is_conceded = uint32(rules[at]), np.float64(conceded[at])
-            strength = 1 + is_conceded * (concession - 1)
-            lows += weights[rule, low] * strength
-            highs += weights[rule, high] * strength
-            lean = np.float64(weights[rule, high] - weights[rule, low])
-            if abs(lean) >= strong:
-                net, gross = net + lean, gross + abs(lean)
-                conceded_net += lean * is_conceded
-                conceded_gross += abs(lean) * is_conceded
-        weaker = gross - abs(net) + conceded_gross - np.sign(net) * conceded_net
-        mixed[text] = 2 * weaker >= gross + abs(net) > 0
-        scale = max(stop - first + smoothing, 1.0) ** -power
-        for column in range(uint64(scores.shape[1])):
-            total = lows if column == low else highs if column == high else 0.0
-            if column != low and column != high:
-                for at in range(first, stop):
-                    strength = 1 + np.float64(conceded[at]) * (concession - 1)
-                    total += weights[uint32(rules[at]), column] * strength
-            scores[text, column] = baselines[int(stop > first), column] + total * scale
-        if token_offsets[text] == token_offsets[text + 1]:
-            status[text] = EMPTY
-        else:
-            status[text] = OTHER_LANGUAGE if foreign[text] else OK if stop > first else NO_EVIDENCE
-
-
-@kernel
-def _largest(values: np.ndarray, offsets: np.ndarray, top: np.ndarray) -> None:
-    """Fill each row of `top` with the places of its largest values, in falling order."""
-    for row in range(len(top)):
-        for at in range(offsets[row], offsets[row + 1]):
-            rank = top.shape[1]
-            while rank and (top[row, rank - 1] < 0 or values[top[row, rank - 1]] < values[at]):
-                if rank < top.shape[1]:
-                    top[row, rank] = top[row, rank - 1]
-                rank -= 1
-            if rank < top.shape[1]:
-                top[row, rank] = at
+def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse, for numbers from 0 up. Small ones need no sorting."""
+    if numbers.max(initial=0) > 8 * numbers.size:
+        return np.unique(numbers, return_inverse=True)
+    occurs = np.bincount(numbers.ravel()) > 0
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1)[numbers]

@@ -1,43 +1,42 @@
 """Fitting the weights of chosen rules to some of the rows.
 
-A weight has three parts: the rule's own, free to grow as far as its class log-ratio suggests; a
-share of a linear function of its word's vector; and a multiple of its weight in a prior model.
-All three are linear in the matches, so their sum is an ordinary rule weight.
+A weight has two learned parts. The rule's own starts from its class log-ratio, and may move as far
+as that ratio suggests. The other is a linear function of its word's vector and polarity. Both are
+linear in the matches, so their sum is an ordinary rule weight.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from sentirule.rules import solver_kernels as kernels
-from sentirule.rules.candidates import NO_VECTOR, Candidates, min_texts
+from sentirule.rules.candidates import Candidates, min_texts
+from sentirule.rules.descent import Block, fit_linear
+from sentirule.rules.given import Knowledge
 from sentirule.rules.matcher import Matches
 from sentirule.rules.model import Weighting
-from sentirule.rules.prior import lean_on
 from sentirule.rules.spool import Spool
 from sentirule.scoring.classes import Classes
-from sentirule.threads import map_threads
 
-# Chosen on held-out parts of training files.
-WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6)
+# Chosen on held-out parts of training files. Variances are those of a text's summed score.
+WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6, closing=1.4)
 SLACK = 1.6  # the noise of a label, against a variance of 1 for a text's own rules
-RATIO_POWER = 1.5
+SOFTMAX_SLACK = 0.5
 RATIO_SMOOTHING = 1.5
 LEAST_PHRASE_RATIO = 0.4  # phrases such as "of the" cost time and say nothing
-VECTOR_ROWS, VECTOR_FADE = 100, 0.8  # past these rows, vectors give way to the rules themselves
-BIAS_VARIANCE = 0.1
-COMMON_WORD = 0.05  # a word in this share of the texts has its vector halved
-PRIOR_ROWS = 630  # fewer labels than this barely move a prior that is fully trusted
-TOLERANCE = 0.05
-MOST_PASSES = 30
+START_SPREAD, START_ROWS = 0.8, 2000  # of the scores by ratios alone; half of it with these rows
+MEANING_VARIANCE, POLARITY_VARIANCE, BIAS_VARIANCE = 0.55, 0.3, 0.5
+CLASSES_POWER = 0.5  # many classes are subjects, and subjects are what the space knows best
+SPACE_ROWS, SPACE_FADE = 50, 0.6  # past these rows a class, the space gives way to own rules
+MANY_ROWS, FEW_COLUMNS = 5000, 64  # with so many rows a class, the main columns do all the good
+_ROW_VISITS, _PASSES = 100_000, (3, 30)  # many rows settle the weights in few passes
 _MEMORY = 384 << 20
 
 
 @dataclass
 class Problem:
-    """`matches` holds (candidates, conceded, offsets, row numbers); `y` has each row's class."""
+    """`matches` holds (candidates, settings, offsets, row numbers); `y` has each row's class."""
 
     candidates: Candidates
     matches: Spool
@@ -45,31 +44,26 @@ class Problem:
     y: np.ndarray
     seed: int
 
-    @cached_property
-    def targets(self) -> np.ndarray:
-        """From -1 to 1, of shape (classes, outputs): one latent value, or each class's own."""
-        size = len(self.classes)
-        if size > 2 and not self.classes.order:
-            return 2 * np.eye(size) - 1
-        return np.linspace(-1, 1, size)[np.argsort(self.classes.order or (0, 1)), None]
-
-    def count(self, weights: np.ndarray) -> np.ndarray:
-        """The weight of the rows that match each candidate, by class."""
-        counts = np.zeros((len(self.candidates), len(self.classes)), np.float32)
+    def count(self, weights: np.ndarray, by_class: bool = True) -> np.ndarray:
+        """The weight of the rows that match each candidate, in a column for each class or one."""
+        counts = np.zeros((len(self.candidates), len(self.classes) if by_class else 1), np.float32)
+        weights = weights.astype(np.float32)
         for rules, _, offsets, rows in self.matches:
-            kernels.count_matches(rules, offsets, self.y[rows], weights[rows], counts)
+            kernels.count_matches(rules, offsets, self.y[rows] * by_class, weights[rows], counts)
         return counts
 
 
 @dataclass
 class Solution:
-    """Weights of shape (rules, outputs) for the candidates in `rules`, and every row's outputs."""
+    """What was learned for the candidates in `rules`. Every array has a column for each output."""
 
     rules: np.ndarray
-    weights: np.ndarray
-    inherited: np.ndarray  # the prior's part of the weights
-    biases: np.ndarray
-    outputs: np.ndarray
+    own: np.ndarray
+    meaning: np.ndarray  # a row for each column of the space that was used
+    polarity: np.ndarray
+    bias: np.ndarray
+    # For the rows that were asked for: the outputs of the own part and the space, and prior tones.
+    held_out: tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Fit:
@@ -85,124 +79,112 @@ class Fit:
         self._totals = np.ones(len(self.counts), np.float32) @ self.counts
 
     def _ratios(self, rules: np.ndarray) -> np.ndarray:
-        """How far each rule leans to either end of each output, as a smoothed log-ratio."""
-        upward = (self.problem.targets.astype(np.float32) + 1) / 2
-        high = self.counts.take(rules, axis=0) @ upward
-        share = (self._totals @ upward + 1) / (self._totals.sum() + 2)
+        """How far each rule favours the top of each output, as a smoothed log-ratio."""
+        high, totals = self.counts.take(rules, axis=0), self._totals
+        if self.problem.classes.targets.shape[1] == 1:
+            upward = (self.problem.classes.targets.astype(np.float32) + 1) / 2
+            high, totals = high @ upward, totals @ upward
+        share = (totals + 1) / (self._totals.sum() + 2)
         low = np.maximum(self.texts[rules, None] - high, 0)
         smoothing = np.float32(2 * RATIO_SMOOTHING)
-        return np.abs(np.log((high / share + smoothing) / (low / (1 - share) + smoothing)))
+        return np.log((high / share + smoothing) / (low / (1 - share) + smoothing))
 
-    def choose(self, limit: int) -> np.ndarray:
-        """The candidates that are given, and up to `limit` that lean the most surely."""
+    def choose(self, allowed: np.ndarray, limit: int) -> np.ndarray:
+        """The given candidates, and up to `limit` allowed ones that most surely favour a class."""
         candidates = self.problem.candidates
         is_word = candidates.patterns.lengths() == 1
-        frequent = np.flatnonzero(self.texts > np.where(is_word, *min_texts(self.n_rows)) - 0.5)
-        ratios = self._ratios(frequent).max(axis=1)
-        leaning = np.flatnonzero(is_word[frequent] | (ratios >= LEAST_PHRASE_RATIO))
-        frequent, ratios = frequent[leaning], ratios[leaning]
-        frequent = frequent[largest(ratios * np.sqrt(self.texts[frequent]), limit)]
-        chosen = candidates.given.copy()
-        chosen[frequent] = True
+        enough = self.texts > np.where(is_word, *min_texts(self.n_rows)) - 0.5
+        frequent = np.flatnonzero(enough & allowed)
+        ratios = np.abs(self._ratios(frequent)).max(axis=1)
+        telling = np.flatnonzero(is_word[frequent] | (ratios >= LEAST_PHRASE_RATIO))
+        frequent, ratios = frequent[telling], ratios[telling]
+        chosen = (candidates.given_rows >= 0) & allowed
+        chosen[frequent[largest(ratios * np.sqrt(self.texts[frequent]), limit)]] = True
         return np.flatnonzero(chosen)
 
-    def strongest(self, solution: Solution, limit: int) -> np.ndarray:
-        """The rules of a solution that move scores the most."""
-        unseen = np.minimum(self.n_rows * self.problem.candidates.expected[solution.rules], 1)
-        share = (self.texts[solution.rules] + unseen) / (self.n_rows + 1)
-        influence = (solution.weights**2).sum(axis=1) * share * (1 - share)
-        return solution.rules[largest(influence, limit)]
-
-    def solve(self, rules: np.ndarray) -> Solution:
+    def solve(self, rules: np.ndarray, held_rows: np.ndarray) -> Solution:
         """Fit the weights of these candidates, as if there were no others."""
-        problem, candidates = self.problem, self.problem.candidates
-        vector_rows, prior = candidates.vector_rows[rules], candidates.prior[rules]
-        damping = COMMON_WORD / (COMMON_WORD + self.texts[rules] / self.n_rows)
-        factors = (candidates.vector_signs[rules] * damping).astype(np.float32)
+        problem, known = self.problem, self.problem.candidates.knowledge.take(rules)
+        targets, rows_a_class = problem.classes.targets, self.n_rows / len(problem.classes)
+        width = problem.candidates.given.vectors.shape[1]
+        width = min(width, FEW_COLUMNS) if rows_a_class > MANY_ROWS else width
         with Spool(_MEMORY) as design:
-            mean_square, spread = self._lay_out(design, rules, vector_rows, factors)
-            slopes, trust = np.zeros((2, problem.targets.shape[1]), np.float32), 0.0
-            if prior.any():
-                scores = self._outputs(design, prior) + candidates.prior_baseline
-                slopes, trust = lean_on(
-                    scores, problem.classes, problem.targets, problem.y, self.weights
-                )
-            inherited = prior @ slopes
+            self._lay_out(design, rules, known, width)
+            sample, matrix = _sample(Block(*design[0]), len(rules))
+            starts, variances = self._own_beliefs(rules, matrix)
+            fade = min(SPACE_ROWS / rows_a_class, 1) ** SPACE_FADE
+            spreads = sample.var(axis=0)
+            meaning = MEANING_VARIANCE * len(problem.classes) ** CLASSES_POWER
+            meaning *= fade / max(spreads[:width].sum(), 1e-3)
+            polarity = POLARITY_VARIANCE * fade / max(spreads[width], 1e-2)
+            dense_variances = np.array([*[meaning] * width, polarity, BIAS_VARIANCE])
+            beliefs, weights = (
+                (starts, variances, dense_variances),
+                self.weights / (SLACK if targets.shape[1] == 1 else SOFTMAX_SLACK),
+            )
+            passes = int(np.clip(_ROW_VISITS // self.n_rows, *_PASSES))
+            own, dense = fit_linear(
+                design, targets, problem.y, weights, *beliefs, problem.seed, passes
+            )
+            held_out = _held_out(design, held_rows, own, dense, known.prior)
+        return Solution(rules, own, dense[:width], dense[width], dense[-1], held_out)
 
-            seen = np.flatnonzero(self.texts[rules])
-            freedoms = self._ratios(rules[seen]) ** np.float32(RATIO_POWER)
-            usage = self.texts[rules[seen]] * mean_square / self.n_rows
-            own = np.zeros((slopes.shape[1], len(rules), 2), np.float32)
-            own[:, :, kernels.WEIGHT] = slopes.T @ prior.T
-            own[:, seen, kernels.FREEDOM] = (freedoms / np.maximum(usage @ freedoms, 1e-3)).T
-            dense = np.zeros((len(own), candidates.vectors.shape[1] + 1), np.float32)
-            dense[:, -1] = candidates.prior_baseline @ slopes
-            variance = min(VECTOR_ROWS / self.n_rows, 1) ** VECTOR_FADE / max(spread, 1e-3)
-            dense_freedoms = np.full(dense.shape[1], variance, np.float32)
-            dense_freedoms[-1] = BIAS_VARIANCE
-            slack = SLACK * (1 + trust * (PRIOR_ROWS / self.n_rows) ** 2)
-            self._descend(design, own, dense, dense_freedoms, slack)
+    def _own_beliefs(self, rules: np.ndarray, sample: csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """Where each own weight starts, and its variance. `sample` has some rows' matches."""
+        starts = self._ratios(rules)
+        roots = np.sqrt(np.abs(starts))
+        starts *= roots
+        variances = np.abs(starts)
+        usage = (
+            self.texts[rules] * np.mean(np.square(sample.data) if sample.nnz else 0) / self.n_rows
+        )
+        variances /= np.maximum(usage @ variances, 1e-3)
+        spread = START_SPREAD * self.n_rows / (self.n_rows + START_ROWS)
+        starts *= spread / np.maximum((sample @ starts).std(axis=0), 1e-3)
+        return starts, variances
 
-            weights = np.ascontiguousarray(own[:, :, kernels.WEIGHT].T)
-            words = np.flatnonzero(vector_rows != NO_VECTOR)
-            by_vector = candidates.vectors @ dense[:, :-1].T
-            weights[words] += factors[words, None] * by_vector[vector_rows[words]]
-            outputs = self._outputs(design, weights) + dense[:, -1]
-        return Solution(rules, weights, inherited, dense[:, -1], outputs)
-
-    def _lay_out(
-        self, design: Spool, rules: np.ndarray, vector_rows: np.ndarray, factors: np.ndarray
-    ) -> tuple[float, float]:
-        """Fill `design`. Returns the mean square of a match, and the variance of summed vectors."""
-        vectors = self.problem.candidates.vectors
+    def _lay_out(self, design: Spool, rules: np.ndarray, known: Knowledge, width: int) -> None:
+        """Fill `design` with blocks. Dense columns are the space's, then polarity, then ones."""
+        vectors = self.problem.candidates.given.vectors
         numbers = np.full(len(self.problem.candidates), -1, np.int32)
         numbers[rules] = np.arange(len(rules))
-        squares, spreads = [], []
         for *found, rows in self.problem.matches:
             kept = tuple(np.empty(len(array) + 1, array.dtype) for array in found)
             kernels.renumber(tuple(found), numbers, kept)
             size = kept[2][len(rows)]
             matches = Matches(kept[0][:size], kept[1][:size], kept[2][:-1].astype(np.int32))
-            strengths = WEIGHTING.strengths(matches, np.float32)
-            matrix = strengths, matches.patterns, matches.offsets
-            dense = np.zeros((len(rows), vectors.shape[1] + 1), np.float32)
+            matrix = WEIGHTING.strengths(matches, np.float32), matches.patterns, matches.offsets
+            dense = np.zeros((len(rows), width + 2), np.float32)
             dense[:, -1] = 1
-            if len(vectors):
-                kernels.sum_vectors(matrix, vector_rows, factors, vectors, dense)
-            spreads.append(dense[:: len(rows) // 2000 + 1].var(axis=0).sum() if len(rows) else 0)
-            squares.append(strengths @ strengths / max(size, 1))
-            design.append(*matrix, dense, rows)
-        return float(np.mean(squares)), float(np.mean(spreads))
+            if width:
+                kernels.sum_vectors(matrix, known.meaning_rows, vectors, width, dense)
+                dense[:, width] = csr_array(matrix, (len(rows), len(rules))) @ known.polarities
+            design.append(*Block(*matrix, dense, rows))
 
-    def _outputs(self, design: Spool, weights: np.ndarray) -> np.ndarray:
-        outputs = np.empty((len(self.weights), weights.shape[1]), np.float32)
-        for *matrix, _, rows in design:
-            outputs[rows] = csr_array(tuple(matrix), (len(rows), len(weights))) @ weights
-        return outputs
 
-    def _descend(
-        self, design: Spool, own: np.ndarray, dense: np.ndarray, freedoms: np.ndarray, slack: float
-    ) -> None:
-        random = np.random.default_rng(self.problem.seed)
-        duals = [np.zeros((len(own), len(block[-1]))) for block in design]
+def _sample(block: Block, n_rules: int) -> tuple[np.ndarray, csr_array]:
+    """The dense columns and the matches of up to about 2,000 rows, spread over the block."""
+    step = len(block.rows) // 2000 + 1
+    matrix = csr_array(block[:3], (len(block.rows), n_rules))
+    return block.dense[::step], matrix[::step] if step > 1 else matrix
 
-        def improve(number: int) -> float:
-            *matrix, vectors, rows = design[number]
-            order = random.permutation(np.flatnonzero(self.weights[rows]))
-            slacks, y = slack / np.maximum(self.weights[rows], 1e-30), self.problem.y[rows]
 
-            def one_output(output: int) -> float:
-                targets = self.problem.targets[y, output]
-                by_row = targets, np.trunc(targets), slacks, duals[number][output]
-                state = own[output], dense[output], freedoms
-                return kernels.descend(tuple(matrix), vectors, by_row, order, state)
-
-            return sum(map_threads(one_output, range(len(own))))
-
-        first = sum(map(improve, range(len(design))))
-        for _ in range(MOST_PASSES):
-            if sum(map(improve, range(len(design)))) <= TOLERANCE * first:
-                break
+def _held_out(
+    design: Spool, is_held: np.ndarray, own: np.ndarray, dense: np.ndarray, prior: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """See `Solution.held_out`. The rows come in their own order."""
+    numbers = is_held.cumsum() - 1
+    by_own, by_space = np.empty((2, numbers[-1] + 1, own.shape[1]), np.float32)
+    by_prior = np.empty((len(by_own), 2), np.float32)
+    for block in map(Block._make, design) if len(by_own) else ():
+        held = np.flatnonzero(is_held[block.rows])
+        matrix, places = (
+            csr_array(block[:3], (len(block.rows), len(own)))[held],
+            numbers[block.rows[held]],
+        )
+        by_own[places], by_prior[places] = matrix @ own + dense[-1], matrix @ prior
+        by_space[places] = block.dense[held, :-1] @ dense[:-1]
+    return by_own, by_space, by_prior
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:

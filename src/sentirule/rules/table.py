@@ -1,7 +1,8 @@
 """The rule table: each rule's pattern, weights, measures and origin."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,8 @@ class RuleTable:
 
     `weights` (float32) has a column for each class. So has `counts` (int32): the training texts
     that match, out of `class_sizes`. `origins` (uint8) indexes ORIGINS. `sources` (int32) is the
-    rule that an extended one is closest to, or NO_SOURCE.
+    rule that an extended one is closest to, or NO_SOURCE. Only people read it, and finding it
+    takes as long as a small fit, so `traced` may be a function that gives it when it is wanted.
     """
 
     patterns: Patterns
@@ -27,7 +29,11 @@ class RuleTable:
     counts: np.ndarray
     class_sizes: np.ndarray
     origins: np.ndarray
-    sources: np.ndarray
+    traced: np.ndarray | Callable[[], np.ndarray]
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        return self.traced() if callable(self.traced) else self.traced
 
     def __len__(self) -> int:
         return len(self.patterns)
@@ -68,7 +74,7 @@ class RuleTable:
             weights=self.weights[rows],
             counts=self.counts[rows],
             origins=self.origins[rows],
-            sources=moved[self.sources[rows]],
+            traced=moved[self.sources[rows]],
         )
 
     def to_parts(self) -> Parts:

@@ -73,6 +73,16 @@ class Classes:
             return self.order[0], self.order[-1]
         return (0, 1) if len(self) == 2 else None
 
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """What a model is fitted to, from -1 to 1, of shape (classes, outputs).
+
+        Two classes, or ordered ones, share one output. Otherwise each has its own.
+        """
+        if len(self) > 2 and not self.order:
+            return 2 * np.eye(len(self)) - 1
+        return np.linspace(-1, 1, len(self))[np.argsort(self.order or (0, 1)), None]
+
     def rivals(self, scores: np.ndarray) -> np.ndarray:
         """The class to compare each row's best one with: the far pole, or else the runner-up."""
         best = scores.argmax(axis=1)

@@ -58,13 +58,17 @@ class ScoringModel(ABC):
             np.concatenate([part.mixed for part in parts]),
         )
 
+    def scores(self, texts: Texts) -> np.ndarray:
+        """The class scores alone, which some models find with less work than `judge` does."""
+        return self.judge(texts).scores
+
     def predict(self, texts: Texts) -> np.ndarray:
         """The most probable class of each text, whatever its status."""
-        return self.classes.labels[self.judge(texts).scores.argmax(1)]
+        return self.classes.labels.take(self.scores(texts).argmax(1))
 
     def predict_proba(self, texts: Texts) -> np.ndarray:
         """Probabilities of shape (texts, classes), in the order of `classes_`."""
-        return softmax(self.judge(texts).scores)
+        return softmax(self.scores(texts))
 
     def answered(self, status: np.ndarray) -> np.ndarray:
         """Which rows get a prediction: those that are ok, and neutral ones for want of evidence."""

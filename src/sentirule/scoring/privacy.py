@@ -5,16 +5,16 @@ number. So a model keeps a word only if two texts have it or the package ships i
 """
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 
 from sentirule.languages import read_toml
 from sentirule.scoring.folds import FEW_DISTINCT, text_groups
+from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
-from sentirule.vectors.shipped import shipped_space
+from sentirule.vectors.sentences import sentence_space
 
 LEAST_TEXTS = 2
 MOST_DIGITS = 4  # in a word or a phrase, which leaves room for "10 out of 10"
@@ -35,15 +35,20 @@ def separate_texts(groups: np.ndarray) -> np.ndarray:
     return separate
 
 
-def digit_counts(words: Iterable[str]) -> np.ndarray:
-    return np.array([0 if word.isalpha() else len(_DIGIT.findall(word)) for word in words], int)
+def digit_counts(vocabulary: Vocabulary) -> np.ndarray:
+    """How many digits each word has, in any script."""
+    counts = np.zeros(len(vocabulary), np.int32)
+    suspects = vocabulary.unlike_plain_words()
+    counts[suspects] = [len(_DIGIT.findall(word)) for word in vocabulary.spell(suspects)]
+    return counts
 
 
 @cache
 def shipped_vocabulary(code: str) -> Vocabulary:
     """The words that the package itself lists for a language."""
-    space, common = shipped_space(code), read_toml(code, "common-words.toml").get("common", "")
-    return Vocabulary([*(space.words if space else ()), *common.split()])
+    space, common = sentence_space(code), read_toml(code, "common-words.toml").get("common", "")
+    # In the order of a trainer's vocabulary, which makes the two quick to compare.
+    return Scanner(code, [*(space.words if space else ()), *common.split()]).vocabulary
 
 
 def shareable_words(tokens: Tokens, code: str) -> np.ndarray:
@@ -56,4 +61,4 @@ def shareable_words(tokens: Tokens, code: str) -> np.ndarray:
     held.sum_duplicates()
     shareable = np.bincount(held.indices, minlength=shape[1]) >= LEAST_TEXTS
     shareable |= shipped_vocabulary(code).ids(tokens.vocabulary) > 0
-    return shareable & (digit_counts(tokens.vocabulary.words) <= MOST_DIGITS)
+    return shareable & (digit_counts(tokens.vocabulary) <= MOST_DIGITS)

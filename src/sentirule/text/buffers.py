@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,7 +115,7 @@ def utf8(column: Column | Encoded) -> Encoded:
         except (TypeError, UnicodeEncodeError):
             encoded = [as_text(text).encode(errors="surrogatepass") for text in column]
         data = np.frombuffer(b"".join(encoded), np.uint8)
-        bounds = np.array([0, *accumulate(map(len, encoded))], np.int64)
+        bounds = np.fromiter(chain([0], map(len, encoded)), np.int64, len(encoded) + 1).cumsum()
     elif len(column):
         bounds = _arrow_offsets(column)
         data = np.frombuffer(column.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]

@@ -1,9 +1,10 @@
 """The one way from strings to tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from sentirule.compiled import bound
 from sentirule.text import scan_kernels
 from sentirule.text.buffers import Column, Texts, share, utf8
 from sentirule.text.characters import character_table, entity_table
@@ -75,34 +76,46 @@ class Scanner:
         self, piece: Column, spans: bool, learn: bool, causes: np.ndarray = _NO_CAUSES
     ) -> Tokens:
         data, bounds = utf8(piece)
-        offsets, spelling = np.empty(len(bounds), np.int64), np.empty(SCRATCH_BYTES, np.uint8)
         capacity, room = len(data) // 3 + 32, len(data) // 64 + 256
         while True:
             vocabulary = self.vocabulary.copy(room) if learn else self.vocabulary
-            words, flags = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
-            kept, wrap = (capacity, _NO_WRAP) if spans else _RING
-            starts, ends = np.empty(kept, np.int32), np.empty(kept, np.int32)
-            output = words, flags, starts, ends, wrap
-            count = scan_kernels.scan(
-                data,
-                bounds,
-                self._tables,
-                self._settings,
-                vocabulary.table,
-                learn,
-                output,
-                offsets,
-                causes,
-                np.empty(MAX_WORD + capacity, np.int32),
-                spelling,
-            )
-            if count != FULL:
+            tokens, arguments = self._prepare(data, bounds, vocabulary, capacity, spans, causes)
+            if (count := scan_kernels.scan(*arguments)) != FULL:
                 break
             capacity, room = 3 * capacity, 4 * room
+        words, flags, offsets = tokens.words[:count], tokens.flags[:count], tokens.offsets
         if not spans:
-            return Tokens(vocabulary, words[:count], flags[:count], offsets, NO_SPANS, NO_SPANS)
+            return Tokens(vocabulary, words, flags, offsets, NO_SPANS, NO_SPANS)
+        starts, ends = tokens.starts, tokens.ends
         for places in (starts, ends):
             scan_kernels.to_string_indexes(data, bounds, offsets, places)
-        return Tokens(
-            vocabulary, words[:count], flags[:count], offsets, starts[:count], ends[:count]
+        return Tokens(vocabulary, words, flags, offsets, starts[:count], ends[:count])
+
+    def standing_scan(
+        self, data: np.ndarray, bounds: np.ndarray
+    ) -> tuple[Tokens, Callable[[], int]]:
+        """Tokens, and a call that fills them from what these buffers then hold, or gives FULL."""
+        tokens, arguments = self._prepare(
+            data, bounds, self.vocabulary, len(data), False, _NO_CAUSES
         )
+        return tokens, bound(scan_kernels.scan, *arguments)
+
+    def _prepare(
+        self,
+        data: np.ndarray,
+        bounds: np.ndarray,
+        vocabulary: Vocabulary,
+        capacity: int,
+        spans: bool,
+        causes: np.ndarray,
+    ) -> tuple[Tokens, tuple[object, ...]]:
+        """Room for tokens, and the kernel's arguments. Only a copy of the vocabulary may grow."""
+        words, flags = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
+        kept, wrap = (capacity, _NO_WRAP) if spans else _RING
+        starts, ends = np.empty(kept, np.int32), np.empty(kept, np.int32)
+        offsets = np.empty(len(bounds), np.int64)
+        known = self._tables, self._settings, vocabulary.table, vocabulary is not self.vocabulary
+        output = (words, flags, starts, ends, wrap), offsets, causes
+        scratch = np.empty(MAX_WORD + capacity, np.int32), np.empty(SCRATCH_BYTES, np.uint8)
+        tokens = Tokens(vocabulary, words, flags, offsets, starts, ends)
+        return tokens, (data, bounds, *known, *output, *scratch)

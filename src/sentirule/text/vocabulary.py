@@ -1,6 +1,7 @@
 """Words and their ids, in arrays that the compiled scanner can search."""
 
 from collections.abc import Iterable
+from copy import copy
 
 import numpy as np
 
@@ -34,28 +35,58 @@ class Vocabulary:
         # Scanned words never hold a NUL, and one split is far quicker than a slice for each.
         return np.insert(pool[picked], edges[1:], 0).tobytes().decode().split("\0")[:-1]
 
+    def unlike_plain_words(self) -> np.ndarray:
+        """The ids of the words that hold anything but the letters a to z."""
+        pool, ends = self._pool()
+        others = np.flatnonzero((pool < ord("a")) | (pool > ord("z")))
+        return np.unique(ends.searchsorted(others, "right") - 1)
+
     def ids(self, words: "Iterable[str] | Vocabulary") -> np.ndarray:
         """The id of each word, or 0."""
-        return self._find(*_as_pool(words), add=False)
+        shared, pool, ends = self._unshared(words)
+        return np.append(shared, self._find(pool, ends, add=False))
 
     def add(self, words: "Iterable[str] | Vocabulary") -> np.ndarray:
         """The id of each word, after adding those that are new."""
-        pool, ends = _as_pool(words)
-        own_pool, own_ends = self._pool()
+        shared, pool, ends = self._unshared(words)
+        own_pool = self._pool()[0]
         needed = len(self) + len(ends), len(own_pool) + len(pool)
         if needed[0] >= len(self.table[3]) or needed[1] > len(self.table[2]):
-            self._allocate(needed[0] + len(self) // 2, needed[1] + len(own_pool) // 2)
-            self._find(own_pool, own_ends, add=True)
-        return self._find(pool, ends, add=True)
+            self._grow(needed[0] + len(self) // 2, needed[1] + len(own_pool) // 2)
+        return np.append(shared, self._find(pool, ends, add=True))
 
     def copy(self, room: int = 0) -> "Vocabulary":
         """The same words and ids, with room for about `room` more."""
-        pool, ends = self._pool()
-        twin = object.__new__(Vocabulary)
-        twin._allocate(len(self) + room, len(pool) + 12 * room)
-        twin._find(pool, ends, add=True)
-        twin._words = self._words
+        twin = copy(self)
+        twin._grow(len(self) + room, len(self._pool()[0]) + 12 * room)
         return twin
+
+    def _grow(self, words: int, pool_bytes: int) -> None:
+        """Move to new arrays. The words are hashed again only if the number of slots changes."""
+        old, (pool, ends) = self.table, self._pool()
+        self._allocate(words, pool_bytes)
+        if len(old[0]) != len(self.table[0]):
+            self._find(pool, ends, add=True)
+            return
+        for new, kept in zip(self.table, old, strict=True):
+            size = min(len(new), len(kept))
+            new[:size] = kept[:size]
+
+    def _unshared(self, words: "Iterable[str] | Vocabulary") -> tuple[np.ndarray, ...]:
+        """The ids of the first words, as far as they are plainly this one's, and the rest's pool.
+
+        Vocabularies that grew from one large one need no search for the words that they share.
+        """
+        if words is self._words:
+            return np.arange(len(words), dtype=np.int32), *_as_pool([])
+        (pool, ends), shared = _as_pool(words), 0
+        if isinstance(words, Vocabulary):
+            own_pool, own_ends = self._pool()
+            same_bytes = _common_length(pool, own_pool)
+            shared = (
+                min(_common_length(ends, own_ends), int(ends.searchsorted(same_bytes, "right"))) - 1
+            )
+        return np.arange(shared, dtype=np.int32), pool[ends[shared] :], ends[shared:] - ends[shared]
 
     def _allocate(self, words: int, pool_bytes: int) -> None:
         self.table = (
@@ -75,6 +106,11 @@ class Vocabulary:
         spelling = np.zeros(np.diff(ends).max(initial=0) + 16, np.uint8)
         find_words(self.table, pool, ends, add, spelling, ids)
         return ids
+
+
+def _common_length(one: np.ndarray, other: np.ndarray) -> int:
+    size = min(len(one), len(other))
+    return int(np.append(one[:size] != other[:size], True).argmax())
 
 
 def _as_pool(words: Iterable[str] | Vocabulary) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,89 @@
+"""Compiled loops from a text's matches (rules, settings, offsets) to its scores and reasons.
+
+`scaling` is (emphasis, smoothing, power), as `Weighting` describes them.
+"""
+
+import numpy as np
+from numba import uint32, uint64
+from numpy import ndarray
+
+from sentirule.compiled import Arrays, kernel
+from sentirule.rules.match_kernels import CONCEDED_ONLY
+
+Scaling = tuple[ndarray, float, float]
+
+
+@kernel(forceinline=True)
+def _scale(matches: int, scaling: Scaling) -> float:
+    size = max(matches + scaling[1], 1.0)
+    return 1 / np.sqrt(size) if scaling[2] == 0.5 else size ** -scaling[2]  # a root is far quicker
+
+
+@kernel
+def sum_rules(
+    matches: Arrays, scaling: Scaling, weights: ndarray, baselines: ndarray, scores: ndarray
+) -> None:
+    """`baselines` has a row for texts that match nothing, and one for the others."""
+    rules, settings, offsets = matches
+    emphasis, last = scaling[0], scores.shape[1] - 1
+    for text in range(len(scores)):
+        first, stop = uint64(offsets[text]), uint64(offsets[text + 1])
+        scale, baseline = _scale(stop - first, scaling), uint64(stop > first)
+        # Three classes at a time stay in registers; a narrower last group repeats its last one.
+        for column in range(0, last + 1, 3):
+            a, b, c = uint64(column), uint64(min(column + 1, last)), uint64(min(column + 2, last))
+            sum_a = sum_b = sum_c = 0.0
+            for at in range(first, stop):
+                rule, strength = uint32(rules[at]), emphasis[settings[at]]
+                sum_a += weights[rule, a] * strength
+                sum_b += weights[rule, b] * strength
+                sum_c += weights[rule, c] * strength
+            scores[text, a] = baselines[baseline, a] + sum_a * scale
+            scores[text, b] = baselines[baseline, b] + sum_b * scale
+            scores[text, c] = baselines[baseline, c] + sum_c * scale
+
+
+@kernel
+def find_mixed(matches: Arrays, strong_gaps: ndarray, mixed: ndarray) -> None:
+    """`strong_gaps` is each rule's weight for the top pole over the bottom one, or 0 if weak."""
+    rules, settings, offsets = matches
+    for text in range(len(mixed)):
+        net = gross = conceded_net = conceded_gross = 0.0
+        for at in range(uint64(offsets[text]), uint64(offsets[text + 1])):
+            gap = np.float64(strong_gaps[uint32(rules[at])])
+            net, gross = net + gap, gross + abs(gap)
+            conceded = gap * (settings[at] == CONCEDED_ONLY)
+            conceded_net, conceded_gross = conceded_net + conceded, conceded_gross + abs(conceded)
+        weaker = gross - abs(net) + conceded_gross - np.sign(net) * conceded_net
+        mixed[text] = 2 * weaker >= gross + abs(net) > 0
+
+
+@kernel
+def strongest_rules(
+    matches: Arrays, scaling: Scaling, weights: ndarray, contest: Arrays, output: Arrays
+) -> None:
+    """For each text, the rules that most part its label from its rival, and by what margins.
+
+    The output's rules start as -1, and end in falling order of their margins' size.
+    """
+    rules, settings, offsets = matches
+    labels, rivals = contest
+    top, margins = output
+    for text in range(len(top)):
+        first, stop, filled = offsets[text], offsets[text + 1], 0
+        scale, label, rival = _scale(stop - first, scaling), labels[text], rivals[text]
+        for at in range(uint64(first), uint64(stop)):
+            rule, rank = uint32(rules[at]), filled
+            margin = (weights[rule, label] - weights[rule, rival]) * (
+                scale * scaling[0][settings[at]]
+            )
+            while rank and abs(margins[text, rank - 1]) < abs(margin):
+                if rank < top.shape[1]:
+                    top[text, rank], margins[text, rank] = (
+                        top[text, rank - 1],
+                        margins[text, rank - 1],
+                    )
+                rank -= 1
+            if rank < top.shape[1]:
+                top[text, rank], margins[text, rank] = rule, margin
+                filled = min(filled + 1, top.shape[1])
