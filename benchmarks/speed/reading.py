@@ -29,7 +29,7 @@ def run(bench: Bench) -> Iterator[Result]:
             bench.time(partial(read_reviews, path), repeats=5),
             "pandas.read_csv",
             bench.time(partial(pd.read_csv, path), repeats=5),
-            target=1,
+            target=0.7 if frame.width == 2 else 1,
             note="ours also checks quotes, infers the columns and interprets their values",
         )
     path.unlink()

@@ -48,6 +48,7 @@ def chosen(path, **options):
         ({"store": [1, 2, 3]}, "store"),
         ({"Business Unit Id": ["46d"], "Store": ["A"], "Location Name": PRODUCTS}, "Location Name"),
         ({"asin": ["B1", "B2", "B3"], "parent_asin": ["P1", "P2"]}, "parent_asin"),
+        ({"item_id": range(100, 112), "company": PRODUCTS}, "company"),
         ({"place": PRODUCTS}, "place"),
         ({"company": PRODUCTS}, "company"),
         ({"variation": PRODUCTS}, "variation"),

@@ -82,6 +82,14 @@ def test_a_page_that_was_read_again(table, columns, scraped, page):
     assert len(kept(read_dataset(path, keep_repeats=True))) == 240
 
 
+def test_one_person_says_it_once(table):
+    rows = [("Ann", "Great", 5), ("Bo", "Great", 5), ("Ann", "Great", 5)]
+    assert kept(read_dataset(table(("author", "review", "stars"), *rows)))["row"].to_list() == [
+        0,
+        1,
+    ]
+
+
 def test_people_may_write_the_same_few_words(table):
     rows = [("Great product", 5), (CANNED, 1), ("Great product", 5), ("Bad", 1), (CANNED, 1)]
     data = read_dataset(table(("review", "stars"), *rows))

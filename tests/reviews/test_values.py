@@ -31,6 +31,7 @@ def stars(path, **options):
         ("On a scale of 1 to 7, how was it?", [1, 4, 5], 4),
         ("Score, 0 to 100", [20, 50, 90], 50),
         ("stars", [1, 2, 3] * 9, 3),
+        ("rating", [-2, -1, 0, 2], 0),
     ],
 )
 def test_the_middle_of_a_scale_is_three_stars(column, name, cells, middle):
@@ -77,7 +78,14 @@ def test_each_file_has_its_own_scale(column, tmp_path, names, whole):
 @pytest.mark.parametrize(
     "cell",
     [
-        *("4.0\n4.0", "Scored 4.0\n4.0", "4,0 von 5 Sternen", "4 étoiles sur 5", "4,0 su 5 stelle"),
+        *(
+            "4.0\n4.0",
+            "4.0\nVery good",
+            "Scored 4.0\n4.0",
+            "4,0 von 5 Sternen",
+            "4 étoiles sur 5",
+            "4,0 su 5 stelle",
+        ),
         *("4,0 de 5 estrelas", "4 van de 5 sterren", "4 dari 5 bintang", "Satisfied", "zufrieden"),
     ],
 )

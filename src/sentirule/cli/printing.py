@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from sentirule.terminal import safe_for_terminal
 
@@ -42,12 +42,12 @@ def print_line(line: str = "") -> None:
     write_or_drop(sys.stdout, safe_for_terminal(line) + "\n")
 
 
-def print_json(result: Any) -> None:
+def print_json(result: object) -> None:
     """NumPy values become plain ones, and a number that is not finite becomes null."""
     print_line(json.dumps(_plain(result), indent=2, default=str))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
@@ -57,7 +57,7 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_rich(renderable: Any) -> None:
+def print_rich(renderable: object) -> None:
     from rich.console import Console
 
     console = Console(width=None if sys.stdout.isatty() else _WIDE, highlight=False)
@@ -66,7 +66,9 @@ def print_rich(renderable: Any) -> None:
     write_or_drop(sys.stdout, "\n".join(line.rstrip() for line in captured.get().split("\n")))
 
 
-def print_table(headers: Sequence[Any], rows: Iterable[Sequence[Any]], title: str = "") -> None:
+def print_table(
+    headers: Sequence[object], rows: Iterable[Sequence[object]], title: str = ""
+) -> None:
     """Aligned columns. Floats get three decimals, None is a dash, and text is never markup."""
     from rich.table import Column, Table
     from rich.text import Text
@@ -88,7 +90,7 @@ def print_table(headers: Sequence[Any], rows: Iterable[Sequence[Any]], title: st
     print_rich(table)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     value = _plain(value)
     if isinstance(value, float):
         return f"{value:.3f}"
@@ -104,7 +106,7 @@ def output_frame(
     output: Path | None,
     as_json: bool,
     *,
-    inputs: Iterable[Any] = (),
+    inputs: Iterable[str | os.PathLike[str]] = (),
 ) -> None:
     """Send a table to a file, to a pipe as CSV or JSON, or to a terminal as its first rows."""
     from sentirule.io.writing import write_table

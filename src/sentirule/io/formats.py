@@ -117,6 +117,14 @@ def _delimited(stream: BinaryIO, delimiter: str) -> Iterator[Append]:
     yield append
 
 
+def _json_strings(cells: pa.Array) -> pa.Array:
+    """Most strings only need quotes around them, and Python escapes the others."""
+    quote, special = string_scalar('"'), pc.match_substring_regex(cells, r'[\x00-\x1f"\\]')
+    escaped = string_array(list(map(encode_basestring, cells.filter(special).to_pylist())))
+    quoted = pc.binary_join_element_wise(quote, cells, quote, string_scalar(""))
+    return pc.replace_with_mask(quoted, special, escaped)
+
+
 def _json_values(column: pa.Array) -> pa.Array:
     if is_json(column):
         cells = column.storage
@@ -125,8 +133,7 @@ def _json_values(column: pa.Array) -> pa.Array:
     elif _is_number(column) or pa.types.is_boolean(column.type) or pa.types.is_nested(column.type):
         cells = as_strings(column)
     else:
-        texts = as_strings(column).to_pylist()
-        cells = string_array([None if text is None else encode_basestring(text) for text in texts])
+        cells = _json_strings(as_strings(column))
     return pc.coalesce(cells, string_scalar("null"))
 
 

@@ -41,14 +41,11 @@ def _as_array(column: object) -> pa.Array | pa.ChunkedArray:
     if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
         column = column[:, 0]
     cells = column if hasattr(column, "dtype") else list(column)
-    with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):
-        array = (
-            cells.to_arrow() if hasattr(cells, "to_arrow") else pa.array(cells, from_pandas=True)
-        )
-        if not isinstance(array.type, pa.BaseExtensionType) and "Object" not in str(
-            getattr(cells, "dtype", "")
-        ):
-            return array
+    if str(getattr(cells, "dtype", "")) != "Object":  # Polars would give these objects' addresses
+        convert = getattr(cells, "to_arrow", lambda: pa.array(cells, from_pandas=True))
+        with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):
+            if not isinstance((array := convert()).type, pa.BaseExtensionType):
+                return array
     # Values of mixed types, or of one that Arrow lacks, are read as they print.
     return string_array(
         [None if type(c) is not str and str(c) in _MISSING else str(c) for c in cells]

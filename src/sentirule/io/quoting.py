@@ -19,7 +19,8 @@ def _masks(codes: np.ndarray, byte: int) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def count_byte(data: memoryview, byte: int) -> int:
-    return sum(np.count_nonzero(mask) for _, mask in _masks(np.frombuffer(data, np.uint8), byte))
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(mask)) for _, mask in _masks(codes, byte))
 
 
 def end_of_rows(data: bytes, delimiter: str, quoting: str) -> int:

@@ -177,10 +177,11 @@ def _with_filler(
     blank, repeated, summing = marks = np.zeros((len(_FILLER), len(batch)), bool)
     blank[:], repeated[:] = blanks or not options.copying, True
     for name, column in zip(batch.column_names, batch.columns, strict=True):
-        if blank.any() or repeated.any():
-            cells, (plain, marked) = as_strings(column), string_array([name, "\ufeff" + name])
-            blank &= is_blank(cells)
-            repeated &= to_mask(pc.or_(pc.equal(cells, plain), pc.equal(cells, marked)))
+        if blank.any():
+            blank &= is_blank(as_strings(column))
+        if repeated.any():
+            names = string_array([name, "\ufeff" + name])
+            repeated &= to_mask(pc.or_(*(pc.equal(as_strings(column), n) for n in names)))
     for row in () if options.copying else np.flatnonzero(~blank)[-1:]:
         last = (as_strings(column)[0].as_py() or "" for column in batch.slice(row, 1).columns)
         summing[row] = bool(_TOTALS.fullmatch("\t".join(last)))

@@ -8,8 +8,6 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
-import pyarrow.compute as pc
-
 from sentirule.errors import InputError
 from sentirule.io.arrays import string_array
 from sentirule.io.names import find_column
@@ -178,7 +176,7 @@ def _date(sample: Sample) -> str | None:
     # Only some reviews have a reply, but each of a survey's rows is a "response".
     answered = [] if named else [n for n in dated(Fit.DECOY) if mentions(n, "answer")]
     rows = sum(len(piece.table) for piece in sample.rows.parts)
-    named = named or [name for name in answered if len(sample.filled(name)) > _NEARLY_ALL * rows]
+    named = named or [name for name in answered if sample.count_filled(name) > _NEARLY_ALL * rows]
     # Exports often give one moment twice, in words and as a number.
     numbers = [name for name in exact if sample.share(name, str.isdecimal) == 1]
     written = [name for name in named if mentions(name, "submitted")]
@@ -201,8 +199,17 @@ def _group(sample: Sample) -> str | None:
             candidates.append(
                 (kind, coded, mentions(name, "id"), not mentions(name, "parent"), position, name)
             )
-    names = (name for kind, *_, name in sorted(candidates) if _holds_groups(sample, name, kind))
-    return sample.take_best("group", list(islice(names, 1)))
+    names = [name for kind, *_, name in sorted(candidates) if _holds_groups(sample, name, kind)]
+    # One that differs in every row compares nothing, so any other goes before it.
+    repeating = (name for name in names if len(names) == 1 or _groups_a_row(sample, name) < 1)
+    return sample.take_best("group", list(islice(repeating, 1)), names[:1])
+
+
+def _groups_a_row(sample: Sample, name: str) -> float:
+    """The number of different values, over that of filled cells."""
+    if sample.variety(name) < _HALF:  # near enough, without counting them all
+        return sample.variety(name)
+    return sample.count_values(name) / sample.count_filled(name)
 
 
 def _is_code(cell: str) -> bool:
@@ -212,11 +219,9 @@ def _is_code(cell: str) -> bool:
 def _holds_groups(sample: Sample, name: str, kind: int) -> bool:
     """Whether the values can be compared: they vary, and are no scores or reviewers' towns."""
     cells, is_place = sample.cells(name), _KINDS_OF_GROUP[kind] == "place"
-    if len(cells) >= _FEW_ROWS and (is_place or len(set(cells)) == 1):
-        filled = sample.filled(name)
-        groups = pc.count_distinct(filled).as_py()
-        if groups == 1 or groups > _MOST * len(filled):
-            return False
+    constant = len(set(cells)) == 1 and sample.count_values(name) == 1
+    if len(cells) >= _FEW_ROWS and (constant or (is_place and _groups_a_row(sample, name) > _MOST)):
+        return False
     if not cells or not says_only(name, "product place", "neutral"):
         return bool(cells)
     scores = [n for n in sample.names if n not in sample.taken and _holds_scores(sample, n)]

@@ -86,8 +86,8 @@ def _take_body(
     prose = [name for name in exact if sample.is_prose(name)]
     if reviews := [name for name in prose if not mentions(name, "comment")]:
         # Comments that only some of the reviews have are replies to them.
-        rows = len(sample.filled(reviews[0]))
-        prose = [name for name in prose if name in reviews or len(sample.filled(name)) >= rows]
+        rows = sample.count_filled(reviews[0])
+        prose = [name for name in prose if name in reviews or sample.count_filled(name) >= rows]
     other_prose = [name for name in others if sample.is_prose(name)]
     return sample.take_best(
         "text",

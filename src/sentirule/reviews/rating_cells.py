@@ -34,7 +34,7 @@ def rating_parser(name: str, cells: Sequence[str]) -> Parser:
     numbers = {parse_rating(cell) for cell in short if not is_unrated(cell)}
     if mentions(name, "recommend") and numbers <= {Rating(0, None), Rating(1, None)}:
         return lambda cell: (rating := parse_rating(cell)) and Rating(rating.value, YES_OR_NO)
-    parsers = (parse_rating, _parse_yes_or_no, _parse_grade)
+    parsers: tuple[Parser, ...] = (parse_rating, _parse_yes_or_no, _parse_grade)
     return max(parsers, key=lambda parse: sum(parse(cell) is not None for cell in short))
 
 
@@ -42,9 +42,9 @@ def rating_parser(name: str, cells: Sequence[str]) -> Parser:
 def parse_rating(cell: str) -> Rating | None:
     if len(cell) > _LONGEST_RATING:
         return None
-    # A scraper may catch a score twice, once as it is shown and once as it is read aloud.
-    lines = {_parse_line(line) for line in cell.splitlines() if line.strip()}
-    return lines.pop() if len(lines) == 1 else _parse_line(cell)
+    # A scraper may catch a score twice, or with a word: "7.0", "7.0" and "Good" on three lines.
+    lines = set(map(_parse_line, cell.splitlines() if "\n" in cell else ())) - {None}
+    return _parse_line(cell) or (lines.pop() if len(lines) == 1 else None)
 
 
 @cache

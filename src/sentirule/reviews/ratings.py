@@ -77,7 +77,7 @@ class RatingReader:
         return InputError(
             f"{file.rows.origin}: the ratings in {excerpt(self.name)} run from {values.min():g} to "
             f"{values.max():g}, which leaves their scale in doubt. {more}Set it, as in --scale 1-5 "
-            "(where 0 is not rated), 0-5, 1-3 or 1-10, or name another column with --rating."
+            "(where 0 is not rated), 0-5, 1-3 or 1-10. Or give another --rating, or none."
         )
 
     def _convert(self, file: _FileRatings) -> tuple[pa.Array, pa.Array, pa.Array]:

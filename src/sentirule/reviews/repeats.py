@@ -39,7 +39,8 @@ def find_repeats(texts: pl.Series, source: ReviewSource) -> np.ndarray:
     record = pl.DataFrame({"context": context, "text": text}).hash_rows()
     back = record.to_frame("record").with_row_index("row").select(_ROWS_BACK).to_series()
     # If the other columns alone tell nearly all records apart, equal rows are no coincidence.
-    if context.n_unique() < max(_NEARLY_ALL * record.n_unique(), _ENOUGH_RECORDS):
+    enough = 1 if any(mentions(name, "person") for name in others) else _ENOUGH_RECORDS
+    if context.n_unique() < max(_NEARLY_ALL * record.n_unique(), enough):
         return (back > 0).to_numpy() & _sure_or_echoed(record.to_numpy(), back, sure)
     return (back > 0).to_numpy()
 

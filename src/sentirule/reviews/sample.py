@@ -68,10 +68,12 @@ class Sample:
     def variety(self, name: str) -> float:
         return len(set(self.cells(name))) / max(len(self.cells(name)), 1)
 
-    def filled(self, name: str) -> pa.ChunkedArray:
-        """All of a column's cells that are not empty."""
-        cells = self.rows.strings(name)
-        return cells.filter(pc.binary_length(cells).cast(pa.bool_()))
+    def count_filled(self, name: str) -> int:
+        return pc.sum(pc.binary_length(self.rows.strings(name)).cast(pa.bool_())).as_py() or 0
+
+    def count_values(self, name: str) -> int:
+        """How many different values all the rows have, where `variety` looks at a few."""
+        return int((~is_blank(self.rows.strings(name).unique())).sum())
 
     def share_rated(self, name: str) -> float:
         return self.share(name, rating_parser(name, self.cells(name)))

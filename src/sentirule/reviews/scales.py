@@ -63,15 +63,10 @@ def slips_allowed(ratings: int) -> int:
 
 def infer_scale(name: str, values: np.ndarray, stated_top: float | None) -> Scale | None:
     """The scale that the header, the cells or the values show. None if they leave it in doubt."""
-    for low, high, slips in (
-        (1, 5, len(values) // _ONE_SLIP_IN),
-        (0, 10, slips_allowed(len(values))),
-    ):
-        inside = (values >= low) & (values <= high)
-        if np.count_nonzero(~inside) <= slips:
-            values = values[inside]
-            break
+    values = _without_slips(values)
     low, high = values.min(initial=1), values.max(initial=1)
+    if low == -high and high in (1, 2, 3) and np.all(values % 1 == 0):  # both ends of -2 to 2
+        return Scale(float(low), float(high))
     header = re.search(r"\b([01])(?: ?[-–] ?|\b[^\d]{1,40}?)\b([3-9]|10|100)\b", name)
     if header and not stated_top and int(header[1]) <= low and high <= int(header[2]):
         scale = Scale(int(header[1]), int(header[2]))
@@ -82,6 +77,13 @@ def infer_scale(name: str, values: np.ndarray, stated_top: float | None) -> Scal
     else:
         return None
     return NPS if scale.high == 10 and mentions(name, "recommend") else scale
+
+
+def _without_slips(values: np.ndarray) -> np.ndarray:
+    five, ten = values[(values >= 1) & (values <= 5)], values[(values >= 0) & (values <= 10)]
+    if len(values) - len(five) <= len(values) // _ONE_SLIP_IN:
+        return five
+    return ten if len(values) - len(ten) <= slips_allowed(len(values)) else values
 
 
 def _likely_top(name: str, values: np.ndarray) -> int | None:
