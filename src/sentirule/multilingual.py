@@ -145,7 +145,7 @@ class MultilingualModel(ScoringModel):
         return columns | {"language": string_array(row_codes().tolist()).take(places)}
 
     def reasons(self, column: Column, scores: np.ndarray) -> list[str]:
-        return self._lines(column, self.judge(column))
+        return self._lines(column, replace(self.judge(column), scores=scores))
 
     def _lines(self, column: Column, verdicts: LanguageVerdicts) -> list[str]:
         from sentirule.io.arrays import from_numpy

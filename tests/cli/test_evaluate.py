@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 
@@ -22,6 +24,28 @@ def test_cross_validation_scores_every_row(cli, starred):
     result = cli("evaluate", starred, "--cv", 3, "--prior", "none", "--no-extend", "--json").json
     assert sum(map(sum, result["confusion"])) == 200
     assert result["accuracy"] > 0.8
+
+
+@pytest.mark.parametrize("options", [[], ["--cv", 3], ["--cv", 3, "--method", "kernel"]])
+def test_mistakes_lead_with_the_wrong_labels(cli, starred, tmp_path, options):
+    lines = starred.read_text().splitlines()
+    lines[1], lines[5] = lines[1].replace(",1,", ",5,"), lines[5].replace(",5,", ",1,")
+    (path := tmp_path / "in.csv").write_text("\n".join([*lines, "0200,5,"]))
+    output = tmp_path / "mistakes.csv"
+    result = cli("evaluate", path, "--classes", 2, "--mistakes", output, "--json", *options).json
+    rows = list(csv.DictReader(output.read_text(encoding="utf-8-sig").splitlines()))
+    assert len(rows) == round(161 * (1 - result["accuracy"]))
+    assert {(row["id"], row["expected"], row["predicted"]) for row in rows[:2]} == {
+        ("0000", "positive", "negative"),
+        ("0004", "negative", "positive"),
+    }
+    assert float(rows[0]["confidence"]) >= float(rows[1]["confidence"])
+    assert ("(+" in rows[0]["evidence"]) == ("kernel" not in options)
+    assert (rows[-1]["id"], rows[-1]["predicted"], rows[-1]["status"]) == ("0200", "", "empty")
+
+
+def test_mistakes_never_replace_the_input(cli, starred):
+    assert "also an input" in cli("evaluate", starred, "--mistakes", starred).err
 
 
 @pytest.mark.parametrize(

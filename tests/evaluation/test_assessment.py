@@ -61,7 +61,9 @@ def test_repeated_texts_cannot_be_learned_by_heart():
     chance = np.random.default_rng(0)
     texts = ["".join(chance.choice(list("bcdfgklmnpqrst"), 9)) for _ in range(60)]
     classifier = RuleClassifier("plain", prior=None, extend=False)
-    metrics = cross_validate(classifier, texts * 5, [0, 1] * 150, 3)
+    metrics = cross_validate(
+        classifier, [f"the {text}" for text in texts] * 5, [0, 1] * 150, 3
+    ).metrics()
     assert metrics.rows == 300
     assert metrics.accuracy < 0.7
 
@@ -69,6 +71,8 @@ def test_repeated_texts_cannot_be_learned_by_heart():
 def test_a_class_too_rare_for_every_fold_still_counts():
     texts = [f"{word} item {n}" for n in range(9) for word in ("fine", "poor")] + ["odd one"]
     classifier = RuleClassifier("en", prior=None, extend=False)
-    assert cross_validate(classifier, texts, ["a", "b"] * 9 + ["c"], 3).recall.tolist() == [1, 1, 0]
+    assert cross_validate(
+        classifier, texts, ["a", "b"] * 9 + ["c"], 3
+    ).metrics().recall.tolist() == [1, 1, 0]
     with pytest.raises(InputError, match="only one class"):
         cross_validate(classifier, texts, ["a"] * 18 + ["c"], 3)

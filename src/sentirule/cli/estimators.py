@@ -1,16 +1,20 @@
 """The training options of `train` and `evaluate --cv`, and the estimator that they describe."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from sentirule.errors import InputError
 from sentirule.io.names import listing
 from sentirule.terminal import excerpt
+
+if TYPE_CHECKING:
+    from sentirule.scoring.classes import Label
+    from sentirule.scoring.model import Trainable
 
 _METHODS = {
     "rules": ("rule_trainer", "RuleTrainer"),
@@ -70,7 +74,9 @@ class Recipe:
     def given(self) -> list[str]:
         return [f"--{name.replace('_', '-')}" for name, value in vars(self).items() if value]
 
-    def build(self, language: str, seed: int, order: list[Any] | None, numbered: bool) -> Any:
+    def build(
+        self, language: str, seed: int, order: "Sequence[Label] | None", numbered: bool
+    ) -> "Trainable":
         """The estimator. `order` is that of the stars, and `numbered` says labels are integers."""
         method = self.method or ("kernel" if self.encoder else "rules")
         if method not in _METHODS:
@@ -89,7 +95,7 @@ class Recipe:
             settings[name] = value
         return estimator(**settings)
 
-    def check_labels(self, labels: Collection[Any]) -> None:
+    def check_labels(self, labels: Collection["Label"]) -> None:
         """Refuse a misspelled label in --class-weight, which the estimator would pass over."""
         weights = self._parameters(isinstance(next(iter(labels)), int)).get("class_weight")
         if isinstance(weights, dict) and (unknown := [w for w in weights if w not in labels]):
@@ -98,8 +104,8 @@ class Recipe:
                 f"{listing(sorted(map(str, labels)))}."
             )
 
-    def _parameters(self, numbered: bool) -> dict[str, Any]:
-        parameters: dict[str, Any] = {}
+    def _parameters(self, numbered: bool) -> dict[str, object]:
+        parameters: dict[str, object] = {}
         if self.encoder:
             parameters["encoder"] = self.encoder
         if self.max_rules:
@@ -122,7 +128,7 @@ def _label(written: str, numbered: bool) -> str | int:
         raise InputError(f"The labels are whole numbers, and {excerpt(written)} is not.") from None
 
 
-def _class_weight(written: str, numbered: bool) -> str | dict[Any, float]:
+def _class_weight(written: str, numbered: bool) -> str | dict["Label", float]:
     if written == "balanced":
         return written
     try:

@@ -1,5 +1,6 @@
 """`sentirule evaluate`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,6 +26,14 @@ def evaluate(
             metavar="K",
             min=2,
             help="Train and test on K folds of the file, with the options of `train`.",
+        ),
+    ] = None,
+    mistakes: Annotated[
+        Path | None,
+        typer.Option(
+            "--mistakes",
+            metavar="FILE",
+            help="Write the rows that the model got wrong, surest first, with their evidence.",
         ),
     ] = None,
     text: opt.Text = None,
@@ -57,10 +66,12 @@ def evaluate(
       sentirule evaluate reviews.csv
       sentirule evaluate new.csv -m shop.sentirule
       sentirule evaluate reviews.csv --cv 5 --max-rules 500
+      sentirule evaluate labelled.csv --cv 5 --mistakes doubtful.csv
     """
     import pyarrow as pa
 
     from sentirule.evaluation.assessment import assess, cross_validate
+    from sentirule.io.writing import check_output, table_writer
     from sentirule.reviews.source import open_reviews
 
     recipe = est.Recipe(method, encoder, max_rules, class_weight, no_extend, prior, ordered)
@@ -81,6 +92,11 @@ def evaluate(
         need=("label",),
         whole=True,
     )
+    inputs = [*source.files, *(Path(path) for path in (model, overrides, prior) if path)]
+    if mistakes:
+        if str(mistakes) == "-":
+            raise InputError("Standard output has the metrics. Give --mistakes a file's name.")
+        check_output(mistakes, inputs)
     batches = list(source.labelled(keep_empty=True))
     announce(source.ledger)
     texts = pa.chunked_array([batch.text for batch in batches])
@@ -90,10 +106,17 @@ def evaluate(
     if cv:
         recipe.check_labels(set(labels))
         estimator = recipe.build(language, seed, source.order, isinstance(labels[0], int))
-        metrics = cross_validate(estimator, texts, labels, cv, seed)
+        found = cross_validate(estimator, texts, labels, cv, seed, explain=bool(mistakes))
     else:
         scorer = scorer or model_for(texts, None, language, overrides)
-        metrics = assess(scorer, texts, labels)
+        found = assess(scorer, texts, labels, explain=bool(mistakes))
+    if mistakes:
+        from sentirule.evaluation.mistakes import mistakes_table
+
+        with table_writer(mistakes, inputs=inputs) as write:
+            write(table := mistakes_table([batch.table for batch in batches], found))
+        announce(f"Wrote {len(table):,} mistakes to {mistakes}.")
+    metrics = found.metrics()
     if as_json:
         print_json(metrics.as_dict() | {"rows": source.ledger.as_dict()})
     else:

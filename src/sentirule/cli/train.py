@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,13 @@ from sentirule.cli.models import open_model
 from sentirule.cli.printing import announce, output_frame, print_json, print_line
 from sentirule.errors import InputError
 from sentirule.progress import track
+
+if TYPE_CHECKING:
+    from sentirule.scoring.classes import Label
+    from sentirule.scoring.model import Trainable
+    from sentirule.text.buffers import Texts
+
+    Batch = tuple[Texts, list[Label]]
 
 
 def train(
@@ -63,9 +70,9 @@ def train(
     )
     check_output(output, [*source.files, prior or "-", "-"])
     recipe = est.Recipe(method, encoder, max_rules, class_weight, no_extend, prior, ordered)
-    counts: Counter[Any] = Counter()
+    counts: Counter[Label] = Counter()
 
-    def pairs() -> Iterator[tuple[Any, list[Any]]]:
+    def pairs() -> Iterator["Batch"]:
         for batch in track(source.labelled(), "Reading batches"):
             if labels := batch.label.to_pylist():  # type: ignore[union-attr]
                 counts.update(labels)
@@ -82,7 +89,7 @@ def train(
     model.save(output)
 
     rows = {label: counts[label] for label in model.classes_.tolist()}
-    size = len(model.table) if model.kind == "rules" else None
+    size = len(model.table) if hasattr(model, "table") else None
     if as_json:
         summary = {"model": output, "method": model.kind, "rules": size, "classes": rows}
         print_json(summary | {"rows": source.ledger.as_dict()})
@@ -92,7 +99,7 @@ def train(
     print_line(f"Rows by class: {', '.join(f'{label} {n:,}' for label, n in rows.items())}.")
 
 
-def _fit(estimator: Any, batches: Iterator[tuple[Any, list[Any]]]) -> Any:
+def _fit(estimator: "Trainable", batches: Iterator["Batch"]) -> "Trainable":
     import pyarrow as pa
 
     if hasattr(estimator, "fit_batches"):

@@ -39,6 +39,7 @@ class KernelModel(ScoringModel):
     """Its scores are not a sum over words, so it gives no explanations."""
 
     kind = "kernel"
+    explains = False
 
     classes: Classes
     features: DocumentFeatures

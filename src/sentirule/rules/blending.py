@@ -96,7 +96,7 @@ def blend(
     values = [slopes[:, [top]] for slopes in mixed[:3]]
     latent = own @ values[0] + space @ values[1] + prior_tones @ values[2]
     steps = calibrate(latent, y, classes, weights)
-    return Blend(*(value @ steps.slopes for value in values), steps.intercepts)
+    return Blend._make([*(value @ steps.slopes for value in values), steps.intercepts])
 
 
 def _belief(view: _View, n_tones: int, has_cut_points: bool) -> Belief:

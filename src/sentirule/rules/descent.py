@@ -6,7 +6,7 @@ cost. With an output for each class, it is the softmax's log loss.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ class Block(NamedTuple):
 
 
 def fit_linear(
-    blocks: Sequence[Arrays],
+    blocks: Iterable[Arrays],
     targets: ndarray,
     labels: ndarray,
     weights: ndarray,
@@ -45,6 +45,7 @@ def fit_linear(
 ) -> tuple[ndarray, ndarray]:
     """The weights of the rules (rules, outputs) and of the dense columns (columns, outputs).
 
+    `blocks` is read once for each pass.
     Row `r` aims at `targets[labels[r]]`, and counts as much as `weights[r]`. A rule's weights have
     a normal prior with these `starts` and `variances`, and a dense column's is centred on zero.
     """

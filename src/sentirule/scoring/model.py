@@ -2,13 +2,13 @@
 
 import os
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 import numpy as np
 
 from sentirule.errors import InputError
 from sentirule.model_file import Parts, write_model
-from sentirule.scoring.classes import Classes
+from sentirule.scoring.classes import Classes, Labels
 from sentirule.scoring.explanation import Evidence, Explanation
 from sentirule.scoring.verdicts import NO_EVIDENCE, OK, STATUSES, Verdicts, softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
@@ -25,6 +25,7 @@ class ScoringModel(ABC):
     """Texts may be a list, a NumPy array, or a pandas, Polars or Arrow column."""
 
     kind: ClassVar[str]
+    explains: ClassVar[bool] = True
     classes: Classes
 
     @abstractmethod
@@ -125,3 +126,12 @@ class ScoringModel(ABC):
     def __reduce__(self) -> tuple[object, ...]:
         # Workers get the weights alone, and build their own lookup tables.
         return type(self).from_parts, (self.to_parts(),)
+
+
+class Trainable(Protocol):
+    """An estimator whose `fit` leaves a light model."""
+
+    @property
+    def model_(self) -> ScoringModel: ...
+
+    def fit(self, X: Texts, y: Labels) -> Self: ...

@@ -5,6 +5,7 @@ from copy import copy
 
 import numpy as np
 
+from sentirule.compiled import Arrays
 from sentirule.text.ragged import gather_ranges
 from sentirule.text.word_table import find_words
 
@@ -89,7 +90,7 @@ class Vocabulary:
         return np.arange(shared, dtype=np.int32), pool[ends[shared] :], ends[shared:] - ends[shared]
 
     def _allocate(self, words: int, pool_bytes: int) -> None:
-        self.table = (
+        self.table: Arrays = (
             np.zeros(4 << words.bit_length(), np.int32),
             np.zeros(2 * words, np.uint64),
             np.empty(pool_bytes, np.uint8),
