@@ -59,7 +59,7 @@ def extend(
     joined = RuleTable.concatenate(
         [table, RuleTable.of(Patterns.of_terms(terms), weights, EXTENDED)]
     )
-    return replace(joined, sources=np.concatenate([table.sources, sources]).astype(np.int32))
+    return replace(joined, traced=np.concatenate([table.sources, sources]).astype(np.int32))
 
 
 def _misspellings(
