@@ -16,9 +16,9 @@ from scipy.sparse import csr_array
 from scripts.model_extension import extend
 from scripts.model_lists import listed_rules, word_classes
 from scripts.model_recipe import recipe
-from scripts.model_rows import LABELS, sources, training_rows
+from scripts.model_rows import IS_TEXT, LABELS, sources, training_rows
 from scripts.model_rules import MIN_TEXTS, Rules, choose_rules, survey_words
-from scripts.model_space import WordVectors, borrowed_direction
+from scripts.model_space import WordVectors, borrowed_direction, single_words
 from scripts.model_weights import Problem, fit_weights, log_ratios
 from sentirule.evaluation.metrics import measure
 from sentirule.languages import language_file, languages_with
@@ -59,19 +59,21 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
     vocabulary = Scanner(language).vocabulary
     listed = listed_rules(Scanner(language), vocabulary)
     tokens = Scanner(language, vocabulary.words).scan(rows["text"])
-    use = survey_words(tokens, rows["subject"].rank("dense").to_numpy(), language, listed)
+    use = survey_words(tokens, rows, language, listed)
     rules = choose_rules(tokens, use.usable, listed)
     rules, counts = _prune(rules, tokens, rows, settings.mined_rules)
     borrowed = borrowed_direction(settings.borrow) if settings.borrow else None
     opinions = rules.senses.any(axis=1)
     vectors = WordVectors(space or sentence_space(code), rules.patterns, opinions, borrowed)
-    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors)
+    singles, words, _ = single_words(rules.patterns)
+    markers = singles[np.isin(words, [each.marker for each in language.constructions])]
+    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors, markers)
     weights, baseline, held_out = fit_weights(problem)
 
     table = replace(
         RuleTable.of(rules.patterns, weights, BUILT_IN),
         counts=counts * (counts.sum(axis=1, keepdims=True) >= MIN_TEXTS),
-        class_sizes=np.bincount(problem.signs[rows["kind"] != "clause"] + 1),
+        class_sizes=np.array([len(rows.filter(IS_TEXT, label=label)) for label in LABELS]),
     )
     check, classes = LanguageGate.for_language(code), word_classes(language)
     barred = classes["topics"] | classes["people"] | set(check.words)
@@ -100,8 +102,7 @@ def _match(patterns: Patterns, tokens: Tokens) -> csr_array:
 def _prune(rules: Rules, tokens: Tokens, rows: pl.DataFrame, most: int) -> tuple[Rules, np.ndarray]:
     """The listed rules and the `most` mined ones that say most, and their texts by class."""
     found = _match(rules.patterns, tokens).sign()
-    # A clause repeats a part of its review, so it is no further text.
-    is_whole = (rows["kind"] != "clause").to_numpy()
+    is_whole = rows.select(IS_TEXT).to_series().to_numpy()
     by_class = np.column_stack([(rows["label"] == label).to_numpy() & is_whole for label in LABELS])
     counts = (found.T @ by_class.astype(np.float32)).astype(np.int32)
     texts, signs = counts.sum(axis=1), rows["polarity"].to_numpy()
@@ -117,7 +118,7 @@ def _prune(rules: Rules, tokens: Tokens, rows: pl.DataFrame, most: int) -> tuple
 
 def summary(built: Build) -> pl.DataFrame:
     """Held-out figures for each subject and kind of text that people labelled or rated."""
-    lines, rows = [], built.rows.with_row_index().filter(pl.col("kind") != "clause")
+    lines, rows = [], built.rows.with_row_index().filter(IS_TEXT)
     for (subject, kind), part in rows.group_by("subject", "kind"):
         scores, truth = built.held_out[part["index"]], part["label"].to_numpy()
         polar, three = truth != "neutral", np.array(LABELS)[scores.argmax(axis=1)]

@@ -19,11 +19,12 @@ RULES_PER_MISSPELLED_WORD = 200  # one word is misspelled for this many of the r
 SHORTEST_MISSPELLED = 5
 LONG_WORD = 7  # one letter away from a word of this length, there is seldom another
 MOST_ERRORS = 0.05  # a spelling with more than this share of a word's uses is a word of its own
+CLEAR_LEANING = 0.7
 SHORTEST_HEAD, SHORTEST_MODIFIER = 4, 3
 LEAST_COSINE = 0.55
 LEAST_EXPECTED = 0.5  # of the usual polarity of a listed word
 SPELLING_SHARE, MEANING_SHARE = 0.9, 0.7
-_VOWELS = "aeiou"
+_ALIKE = ("aeiou", "ck", "cs", "sz", "iy")  # letters that are written for one another
 
 Heir = tuple[str, str, float]  # a new word, its source, and its share of the source's weights
 
@@ -42,7 +43,8 @@ def extend(
     }
     uses = dict(zip(table.patterns.words, use.uses.tolist(), strict=True))
     topical = {word for word, flag in zip(table.patterns.words, use.topical, strict=True) if flag}
-    heirs = list(_misspellings(listed, uses, {*vectors.space.words, *topical}, settings))
+    leanings = dict(zip(table.patterns.words, use.polarities * (use.uses > 1), strict=True))
+    heirs = list(_misspellings(listed, uses, leanings, {*vectors.space.words, *topical}, settings))
     if settings.compounds:
         heirs += _compounds(listed, sorted({*vectors.space.words, *uses}))
     direction = vectors.direction(polarities, table.counts.sum(axis=1), negated=False)
@@ -63,27 +65,35 @@ def extend(
 
 
 def _misspellings(
-    listed: dict[str, float], uses: dict[str, int], real: set[str], settings: Recipe
+    listed: dict[str, float],
+    uses: dict[str, int],
+    leanings: dict[str, float],
+    known: set[str],
+    settings: Recipe,
 ) -> Iterator[Heir]:
+    """A spelling that is `known` may be another word, unless its texts lean as the word's do."""
     long_enough = (word for word in listed if len(word) >= SHORTEST_MISSPELLED)
     ranked = sorted(long_enough, key=lambda word: -(uses[word] + 1) * listed[word] ** 2)
     for word in ranked[: settings.mined_rules // RULES_PER_MISSPELLED_WORD]:
         for error in sorted(typing_errors(word)):
             is_common = uses.get(error, 0) > MOST_ERRORS * uses[word] + 1
-            if not is_common and (len(word) >= LONG_WORD or error not in real):
+            agrees = leanings.get(error, 0) * np.sign(listed[word]) >= CLEAR_LEANING
+            if not is_common and (len(word) >= LONG_WORD or error not in known or agrees):
                 yield error, word, SPELLING_SHARE
 
 
 def typing_errors(word: str) -> set[str]:
-    """Spellings with a letter dropped, doubled or swapped with the next, or a wrong vowel."""
+    """Spellings with a letter dropped, doubled, mistaken or swapped with the next."""
     errors = set()
     for at in range(1, len(word)):
         head, letter, tail = word[:at], word[at], word[at + 1 :]
         errors |= {head + tail, head + tail[:1] + letter + tail[1:]}
         if letter not in (head[-1], tail[:1]):
             errors.add(head + 2 * letter + tail)
-        if letter in _VOWELS and len(word) >= LONG_WORD:
-            errors |= {head + vowel + tail for vowel in _VOWELS}
+        if len(word) >= LONG_WORD:
+            errors |= {
+                head + other + tail for alike in _ALIKE if letter in alike for other in alike
+            }
         if letter == head[-1] and len(word) >= LONG_WORD:  # two errors at once: "exelent"
             errors |= {(head + tail)[:cut] + (head + tail)[cut + 1 :] for cut in range(1, at)}
     return errors - {word}

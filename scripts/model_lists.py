@@ -49,9 +49,12 @@ def listed_rules(scanner: Scanner, vocabulary: Vocabulary) -> dict[Codes, np.nda
     """
     classes = word_classes(scanner.language)
     barred = set(vocabulary.add(sorted(classes["topics"] | classes["people"])).tolist())
+    # A phrase that is read as a construction with a leaning is left to that construction.
+    leaning = [each.marker for each in scanner.language.constructions if each.leaning]
+    markers = set(vocabulary.add(leaning).tolist())
     wanted: dict[Codes, np.ndarray] = {}
     for codes, size, denied in _readings(scanner, vocabulary):
-        if len(codes) > 1 or (codes and codes[0] >> 1 not in barred):
+        if codes and (markers if len(codes) > 1 else barred).isdisjoint(c >> 1 for c in codes):
             sense = (DENIED_PRAISE if denied else PRAISE) + (size < 0)
             if sense == DENIED_FAULT:
                 size = _DENIED_ABUSE if size <= -1 else _DENIED_COMPLAINT

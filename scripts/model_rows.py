@@ -8,6 +8,7 @@ import polars as pl
 
 from scripts import teacher
 from scripts.corpora import SOURCES, data_folder, held_out_keys, read_split, text_key
+from scripts.model_lists import listed_polarities
 from scripts.model_recipe import Recipe, recipe
 from sentirule.languages import read_toml
 from sentirule.reviews.semeval import read_semeval
@@ -15,6 +16,8 @@ from sentirule.reviews.semeval import read_semeval
 LABELS = ("negative", "neutral", "positive")
 WRITTEN = "written"
 N_FOLDS = 3
+# A clause repeats a part of its review, and an entry of the word lists is no text at all.
+IS_TEXT = ~pl.col("kind").is_in(["clause", "entry"])
 _POLARITY_OF_STARS = np.array([-1, -1, 0, 1, 1])
 _SIGN = pl.col("label").replace_strict(LABELS, (-1.0, 0.0, 1.0), default=None)
 _COLUMNS = "text", "label", "polarity", "subject", "kind", "whole"
@@ -27,9 +30,9 @@ def sources(code: str) -> list[str]:
 def training_rows(code: str, leave_out: Collection[str] = ()) -> pl.DataFrame:
     """Distinct texts, none of them held out, with `source`, `subject`, `weight` and `fold`.
 
-    `kind` is review, title, sentence or clause. `polarity` runs from -1 to 1. A clause has it from
-    the teacher, and has its review's `label`. A text of a source that is left out is dropped from
-    the others too, and a title or a clause goes with its `whole` review.
+    `kind` is review, title, sentence, clause or entry. `polarity` runs from -1 to 1. A clause has
+    it from the teacher, and has its review's `label`. A text of a source that is left out is
+    dropped from the others too, and a title or a clause goes with its `whole` review.
     """
     settings = recipe(code)
     rows = pl.concat(
@@ -65,7 +68,9 @@ def _frames(code: str, name: str, settings: Recipe) -> Iterator[pl.DataFrame]:
     kind = "sentence" if name in (WRITTEN, *settings.sentences) else "review"
     frame = frame.with_columns(polarity=_SIGN, whole="text", kind=pl.lit(kind))
     yield frame
-    if "title" in frame:
+    if name == WRITTEN:
+        yield _entries(code)
+    else:
         yield frame.drop_nulls("title").with_columns(text="title", kind=pl.lit("title"))
     if count := settings.taught.get(name):
         clauses, rows = zip(*teacher.sample_clauses(frame["text"].to_list(), count), strict=True)
@@ -79,6 +84,16 @@ def _written(code: str) -> pl.DataFrame:
     pairs = [(text, label) for label in LABELS for text in texts[label].splitlines() if text]
     frame = pl.DataFrame(pairs, schema=["text", "label"], orient="row")
     return frame.with_columns(subject=pl.lit(WRITTEN))
+
+
+def _entries(code: str) -> pl.DataFrame:
+    """The listed phrases, so that each keeps its meaning whatever weights its words get."""
+    phrases = [pair for pair in listed_polarities(code).items() if " " in pair[0]]
+    frame = pl.DataFrame(phrases, schema=["text", "polarity"], orient="row")
+    label = pl.col("polarity").sign().replace_strict((-1.0, 0.0, 1.0), LABELS)
+    return frame.with_columns(
+        label=label, subject=pl.lit(WRITTEN), kind=pl.lit("entry"), whole="text"
+    )
 
 
 def _labelled(file: str, name: str, settings: Recipe) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from scripts.model_lists import Codes, word_classes
 from scripts.model_recipe import recipe
@@ -41,9 +42,10 @@ class Rules:
 
 @dataclass
 class WordUse:
-    """By word id: its `uses`, whether a mined rule may hold it, and whether it names a thing."""
+    """By word id: its uses, their mean polarity, and whether it may be mined or names a thing."""
 
     uses: np.ndarray
+    polarities: np.ndarray
     usable: np.ndarray
     topical: np.ndarray
 
@@ -68,9 +70,9 @@ def choose_rules(tokens: Tokens, usable: np.ndarray, listed: dict[Codes, np.ndar
 
 
 def survey_words(
-    tokens: Tokens, subjects: np.ndarray, language: Language, listed: Collection[Codes]
+    tokens: Tokens, texts: pl.DataFrame, language: Language, listed: Collection[Codes]
 ) -> WordUse:
-    """Tell nouns, names and general words apart by their use. `subjects` numbers each text's."""
+    """Tell nouns, names and general words apart by their use in the `texts` that were scanned."""
     spellings, words, rows = tokens.vocabulary.words, tokens.words, tokens.rows()
     classes = word_classes(language)
 
@@ -93,6 +95,7 @@ def survey_words(
     nouns = {word for word, found in zip(spellings, noun & (uses >= 5), strict=True) if found}
     noun |= among({p for w in nouns if len(w) > 2 for p in profile(language.code).plurals_of(w)})
     gradable = after("degree") >= np.maximum(DEGREE_SHARE * uses, 3)
+    subjects = texts["subject"].rank("dense").to_numpy()
     held = np.zeros((subjects.max() + 1, len(spellings)), bool)
     held[subjects[rows], words] = True
     spread = held.sum(axis=0) >= min(recipe(language.code).min_subjects, held.any(axis=1).sum())
@@ -102,5 +105,9 @@ def survey_words(
     grammar |= set(" ".join(language.rewrites.values()).split())
     usable |= among(classes["general"] | classes["determiners"] | grammar)
     usable[[codes[0] >> 1 for codes in listed if len(codes) == 1]] = True
+    usable &= ~among({construction.marker for construction in language.constructions})
     barred = among(classes["topics"] | classes["people"] | {""})
-    return WordUse(uses, usable & ~barred, barred | (~usable & (noun | name | has_digit)))
+    polarities = np.bincount(words, texts["polarity"].to_numpy()[rows], len(uses)) / uses.clip(1)
+    return WordUse(
+        uses, polarities, usable & ~barred, barred | (~usable & (noun | name | has_digit))
+    )

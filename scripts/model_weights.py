@@ -34,17 +34,19 @@ _CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression'
 
 @dataclass
 class Problem:
-    """`matches` is `rows` by `rules`, as a model weighs them."""
+    """`matches` is `rows` by `rules`, as a model weighs them. `markers` numbers some rules."""
 
     rows: pl.DataFrame
     rules: Rules
     matches: csr_array
     vectors: WordVectors
+    markers: np.ndarray
 
     def __post_init__(self) -> None:
         self.signs = self.rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
-        self.is_sentence, self.is_review, is_clause = (
-            (self.rows["kind"] == kind).to_numpy() for kind in ("sentence", "review", "clause")
+        self.is_sentence, self.is_review, self.is_entry, is_clause = (
+            (self.rows["kind"] == kind).to_numpy()
+            for kind in ("sentence", "review", "entry", "clause")
         )
         polarities = self.rows["polarity"].to_numpy() + STARS_IN_CLAUSE * self.signs * is_clause
         self.targets = polarities.clip(-1, 1)
@@ -80,7 +82,8 @@ def _fit_signals(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, np.
     """
     polarity, bias = _fit_polarity(problem, weights)
     listed = problem.rules.senses.sum(axis=1)
-    factual = _fit_neutrality(problem, weights * problem.is_sentence, OPINION_START * listed)
+    short = problem.is_sentence | problem.is_entry
+    factual = _fit_neutrality(problem, weights * short, OPINION_START * listed)
     lukewarm = _fit_neutrality(problem, weights * problem.on_full_scale, 0 * listed)
     signals = [polarity, factual, lukewarm, listed, np.abs(polarity), np.ones(len(listed))]
     return np.column_stack(signals), np.eye(len(signals))[0] * bias
@@ -91,6 +94,11 @@ def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, fl
     ratios, evidence = log_ratios(problem.found, weights, targets)
     starts = problem.vectors.smooth(senses @ SENSE_STARTS + RATIO_START * ratios, evidence)
     variances = np.sqrt(np.abs(ratios)) + LISTED_VARIANCE * np.abs(senses).sum(axis=1)
+    # Stars tell what a whole review says, so they would blur what a construction says in it.
+    starts[problem.markers], variances[problem.markers] = (
+        (senses @ SENSE_STARTS)[problem.markers],
+        0,
+    )
     weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / POLARITY_NOISE
     return _solve(problem.matches, targets, weights, starts, variances)
 

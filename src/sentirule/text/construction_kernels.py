@@ -4,7 +4,7 @@ A pattern is a run of steps. It is filed under each word that its anchor step al
 matched outwards from there. An edge is a place between tokens: edge `e` comes before token `e`.
 """
 
-from numba import int64, uint32, uint64
+from numba import int32, int64, uint32, uint64
 from numpy import ndarray
 
 from sentirule.compiled import kernel, subroutine
@@ -18,10 +18,11 @@ FEW = 1  # takes as few as let the rest match
 EDGE = 2  # takes none, needs a BARRIER flag here if it names any, and lets the next step pass it
 ABSENT = 3  # takes none, and needs the next word not to be in the set
 
-# Steps are counted from FIRST_STEP. NEIGHBOUR is a set that the word at OFFSET must be in.
+# Steps are counted from FIRST_STEP, and MARKED_STEPS has a bit for each whose word becomes MARKER.
+# NEIGHBOUR is a set that the word at OFFSET from the anchor must be in: a quick first test.
 PATTERN_COLUMNS = range(12)
 OFFSET, NEIGHBOUR, FIRST_STEP, N_STEPS, ANCHOR_STEP, SCOPE_START, SCOPE_STOP = PATTERN_COLUMNS[:7]
-MARKED_STEP, MARKER, EFFECT, CHANGED_SET, CONSTRUCTION = PATTERN_COLUMNS[7:]
+MARKED_STEPS, MARKER, EFFECT, CHANGED_SET, CONSTRUCTION = PATTERN_COLUMNS[7:]
 REVERSE, AFFIRM, SOFTEN = 1, 2, 4
 
 
@@ -74,30 +75,35 @@ def _follow(
 @subroutine
 def _apply(text: Text, members: ndarray, pattern: ndarray, edges: ndarray, causes: ndarray) -> None:
     words, flags = text
-    effect, marked = pattern[EFFECT], edges[pattern[MARKED_STEP]] if pattern[MARKER] else -1
+    for step in range(pattern[N_STEPS]):
+        if pattern[MARKED_STEPS] >> step & 1:
+            words[edges[step]] = pattern[MARKER]
+            flags[edges[step]] |= fl.SETTLED
     for at in range(edges[pattern[SCOPE_START]], edges[pattern[SCOPE_STOP]]):
-        before = flags[at]
-        if before & (fl.SYMBOL | fl.SETTLED) or at == marked:
-            continue
         if _holds(members, pattern[CHANGED_SET], words[at]):
-            if effect & REVERSE:
-                flags[at] = before ^ fl.NEGATED | fl.SETTLED
-            if effect & AFFIRM:
-                flags[at] = before & ~fl.NEGATED | fl.SETTLED
-            if effect & SOFTEN:
-                flags[at] |= fl.CONCEDED
-            if at < len(causes) and flags[at] | fl.SETTLED != before | fl.SETTLED:
-                causes[at] = pattern[CONSTRUCTION]
-    if marked >= 0:
-        words[marked] = pattern[MARKER]
-        flags[marked] |= fl.SETTLED
-        # If it took the place of a negator, the words after it are negated no longer.
-        for at in range(marked + 1, 0 if flags[marked] & fl.NEGATED else len(words)):
-            if flags[at] & (fl.NEGATED | fl.SETTLED) != fl.NEGATED:
-                break
-            flags[at] ^= fl.NEGATED
-            if at < len(causes):
-                causes[at] = pattern[CONSTRUCTION]
+            _change(flags, at, pattern[EFFECT], pattern[CONSTRUCTION], causes)
+    # Where a marker took the place of a negator, the words after it are negated no longer.
+    for step in range(pattern[N_STEPS]):
+        at = edges[step] + 1
+        if pattern[MARKED_STEPS] >> step & 1 and not flags[at - 1] & fl.NEGATED:
+            while at < len(flags) and flags[at] & (fl.NEGATED | fl.SETTLED) == fl.NEGATED:
+                _change(flags, at, int32(AFFIRM), pattern[CONSTRUCTION], causes)
+                at += 1
+
+
+@subroutine
+def _change(flags: ndarray, at: int, effect: int, construction: int, causes: ndarray) -> None:
+    before = flags[at]
+    if before & (fl.SYMBOL | fl.SETTLED):
+        return
+    if effect & REVERSE:
+        flags[at] = before ^ fl.NEGATED | fl.SETTLED
+    if effect & AFFIRM:
+        flags[at] = before & ~fl.NEGATED | fl.SETTLED
+    if effect & SOFTEN:
+        flags[at] |= fl.CONCEDED
+    if at < len(causes) and (flags[at] ^ before) & ~fl.SETTLED:
+        causes[at] = construction
 
 
 @kernel(forceinline=True)

@@ -13,13 +13,12 @@ import numpy as np
 from sentirule.model_file import require
 from sentirule.text import construction_kernels as kernels
 from sentirule.text import flags
-from sentirule.text.token_kernels import MAX_WORD
 
 _EFFECTS = {"reverse": kernels.REVERSE, "affirm": kernels.AFFIRM, "soften": kernels.SOFTEN}
 _DONE = {"reverse": "reversed", "affirm": "affirmed", "soften": "softened"}
 _EDGES = {",": flags.CLAUSE_START, ".": flags.SENTENCE_START, ",?": 0}
 _GAPS = {"...": (6, flags.CLAUSE_START), "~": (20, flags.SENTENCE_START)}
-_MOST_REPEATS = 4
+_MOST_REPEATS, _MOST_STEPS = 4, 31
 _ANY_WORD, _NO_ADVERSATIVE = "-", "-@adversatives"
 _GAP = re.compile(r"(\.\.\.|~)(\d{0,2})")
 _WORDS = re.compile(r"(\*?)(.+?)(\?|\+\d?|)")
@@ -67,7 +66,7 @@ class _Step:
 class _Pattern:
     steps: list[_Step] = field(default_factory=list)
     scope: list[int] = field(default_factory=list)
-    marked: int | None = None
+    marked: int = 0  # a bit for each step
 
 
 class _WordSets:
@@ -136,9 +135,9 @@ def compile_constructions(
         for written in construction.patterns:
             pattern = _parse(written, sets)
             anchor, offset, neighbour = _choose_anchor(pattern, sets, written)
-            marker = 0 if pattern.marked is None else sets.id(construction.marker)
+            marker = sets.id(construction.marker) if pattern.marked else 0
             place = len(steps), len(pattern.steps), anchor, *(pattern.scope or (0, 0))
-            change = pattern.marked or 0, marker, effect, changed, number
+            change = pattern.marked, marker, effect, changed, number
             rows.append((offset, sets.number(neighbour), *place, *change))
             anchors.append(list(dict.fromkeys(sets.listed(pattern.steps[anchor].words))))
             steps += [
@@ -174,14 +173,14 @@ def _parse(written: str, sets: _WordSets) -> _Pattern:
                 steps.append(_Step(kernels.EDGE, barrier=0))
             if star:
                 require(not repeat and words[0] != "-", f"the * in {written!r} needs one word")
-                pattern.marked = len(steps)
+                pattern.marked |= 1 << len(steps)
             if words[0] == "-" and outermost and not repeat:
                 steps.append(_Step(kernels.ABSENT, words[1:], 0, 1))
             else:
                 most = int(repeat[1:] or _MOST_REPEATS) if "+" in repeat else 1
                 steps.append(_Step(kernels.MANY, words, int(not repeat), most))
     require(len(pattern.scope) in (0, 2), f"{written!r} needs one [ and one ], or neither")
-    require(len(steps) < MAX_WORD, f"{written!r} is too long")
+    require(len(steps) <= _MOST_STEPS, f"{written!r} is too long")
     return pattern
 
 
