@@ -159,3 +159,8 @@ def test_mock_exports(data_dir):
         assert frame["stars"].count() and not frame["date"].has_nulls()
         roles = ("+".join(found["text"]), *map(found.get, ("rating", "date", "group")))
         assert roles == EXPORTS.get(path.name, roles)
+
+
+def test_classes_under_the_name_of_a_rating(export):
+    path = export({"text": TEXTS, "rating": ["positive", "negative", "neutral"]})
+    assert chosen(path) == {"text": ["text"], "label": "rating"}

@@ -205,3 +205,16 @@ def test_what_read_reviews_returns_reads_again(table):
     columns = ["text", "stars", "group"]
     again = read_dataset(read_reviews(path)).rows
     assert again.select(columns).equals(read_dataset(path).rows.select(columns))
+
+
+def test_qualtrics_has_its_questions_below_their_codes(table):
+    questions = ("How likely are you to recommend us?", "What did you like?", "Cons")
+    path = table(("Q1", "Q2", "Q3"), questions, ['{"ImportId":"QID"}'] * 3, (10, GOOD, BAD))
+    data = read_dataset(path)
+    assert data.answers.select("question", "slant").rows() == [
+        ("Q2: What did you like?", "praise"),
+        ("Q3: Cons", "complaint"),
+    ]
+    assert data.scale.nps
+    assert data.table.column_names == ["Q1", "Q2", "Q3"]
+    assert read_dataset(path, text="q3").rows["text"].to_list() == [BAD]

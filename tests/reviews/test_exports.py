@@ -76,7 +76,7 @@ def test_a_store_feed(save):
 def test_a_lone_column_with_or_without_a_header(save, lines):
     content = "\n".join(lines) + "\n"
     assert copied(save(content)) == lines
-    for header in ("review", "Q1", "What did you think?", "Please explain."):
+    for header in ("review", "Q1", "What did you think?", "Please explain.", "Open feedback"):
         assert copied(save(f"{header}\n{content}")) == lines
 
 
@@ -170,7 +170,12 @@ def test_other_code_pages_are_not_taken_for_windows_1252(tmp_path, text, encodin
 @pytest.mark.parametrize(
     "first",
     [
-        *("Thank you for the quick delivery.", "Your app keeps crashing", "Excellent"),
+        *(
+            "Thank you for the quick delivery.",
+            "Your app keeps crashing",
+            "Great content",
+            "Excellent",
+        ),
         *("No stars for this one", "Is this a joke? It broke.", "Please fix the lid."),
     ],
 )

@@ -31,6 +31,8 @@ def stars(path, **options):
         ("On a scale of 1 to 7, how was it?", [1, 4, 5], 4),
         ("Score, 0 to 100", [20, 50, 90], 50),
         ("stars", [1, 2, 3] * 9, 3),
+        ("Score", ["7.0\n7.0", "5.5\n5.5"], "5.5\n5.5"),
+        ("satisfaction", [*range(1, 8)], 4),
         ("rating", [-2, -1, 0, 2], 0),
     ],
 )

@@ -35,6 +35,7 @@ def read_delimited(
     if not header.filled(layout.names):
         raise InputError("There is no header row. Put the column names in the first row.")
     names, first_row = header.read_header(layout.rows, layout.start, layout.headings)
+    long_names = header.long_names(layout.rows, layout.start, first_row)
     if len(names) > limits.MAX_COLUMNS:
         raise InputError(f"There are more than {limits.MAX_COLUMNS:,} columns. Keep fewer.")
     if layout.body and all(row[len(names) :] == [""] for row in layout.body):
@@ -56,7 +57,7 @@ def read_delimited(
             batch = _parse(cut.rows, len(names), layout, blank_lines)
             _check_tabs(cut, layout, batch)
             if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):
-                return batch.rename_columns(names)
+                return batch.rename_columns(names).replace_schema_metadata(long_names)
         raise _first_bad_row(cut, layout, len(names), named if padded else len(names))
 
     batches = map_ahead(parse, cuts, _PARSERS)

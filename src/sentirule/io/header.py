@@ -103,6 +103,12 @@ def read_header(rows: Grid, position: int, headings: Headings) -> tuple[list[str
     return names, position + 1
 
 
+def long_names(rows: Grid, position: int, first_row: int) -> dict[str, str]:
+    """Qualtrics names a column Q1, and has its question in the next row."""
+    pairs = zip(*rows[position : position + 2], strict=False) if first_row > position + 2 else ()
+    return {code: f"{code}: {asks}" for code, asks in pairs if re.match(r"Q(ID)?\d", code)}
+
+
 def is_number(cell: str) -> bool:
     """Whether a cell is a number, or a date or time in digits."""
     return bool(re.fullmatch(r"[-+]?\d[\d.,/: -]*", cell.strip()))

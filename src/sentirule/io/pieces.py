@@ -14,7 +14,7 @@ class Piece:
     """Consecutive rows of one file."""
 
     table: pa.RecordBatch  # the columns as written
-    flat: pa.RecordBatch  # the same, with unique names and nested objects spread out
+    flat: pa.RecordBatch  # the same, with full, unique names and nested objects spread out
     origin: str
     first_row: int  # data rows above it in its file
     filler: pa.Array | None = None  # why each row is no record, such as "blank"; null if it is one

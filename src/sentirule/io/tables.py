@@ -82,8 +82,11 @@ def _pieces(
             ledger.read += len(table)
             for counted in [] if filler is None else filler.drop_null().value_counts().to_pylist():
                 ledger.set_aside(counted["values"], counted["counts"])
-            flat = flat.rename_columns(unique_names(flat.column_names))
-            yield Piece(table, flat, origin, rows, filler)
+            long_names = {k.decode(): v.decode() for k, v in (flat.schema.metadata or {}).items()}
+            flat = flat.rename_columns(
+                unique_names([long_names.get(n, n) for n in flat.column_names])
+            )
+            yield Piece(table.replace_schema_metadata(), flat, origin, rows, filler)
             rows += len(table)
 
 

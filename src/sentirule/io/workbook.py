@@ -35,13 +35,15 @@ def read_workbook(
         ) from None
     if not (rows := _first_rows(cells)):
         raise InputError("The sheet is empty. Choose another with --sheet.")
-    names, first_row = header.read_header(rows, header.find_header(rows, headings), headings)
+    position = header.find_header(rows, headings)
+    names, first_row = header.read_header(rows, position, headings)
     columns = [
         _as_shown(_unrounded(*pair)) for pair in zip(cells.columns, numbers.columns, strict=True)
     ]
     columns = [column[first_row:] for column in _unmerged(columns, shapes.get(sheet), first_row)]
     kept = [at for at, name in enumerate(names) if name or not is_blank(columns[at]).all()]
     body = pa.RecordBatch.from_arrays([columns[at] for at in kept], [names[at] for at in kept])
+    body = body.replace_schema_metadata(header.long_names(rows, position, first_row))
     for start in range(0, max(len(body), 1), _BATCH_ROWS):
         yield body.slice(start, _BATCH_ROWS)
 

@@ -114,7 +114,7 @@ def _rated(sample: Sample, fit: Fit) -> list[str]:
 
     names = sample.free("rating", fit)
     if fit == Fit.EXACT:
-        return [name for name in names if sample.share_rated(name) > 0]
+        return [n for n in names if sample.share(n, parse_rating) or sample.share_rated(n) > _MOST]
     return [name for name in names if sample.share_rated(name) > _MOST and not is_count(name)]
 
 

@@ -40,7 +40,8 @@ class Fit(IntEnum):
 @lru_cache(4096)
 def header_words(name: str) -> tuple[str, ...]:
     """A header's words, with compounds such as "reviewtext" or "Bewertungsdatum" taken apart."""
-    bare = re.sub(r"^[a-z]+:(?=\w)|\.label$", "", name[:_LONGEST_NAME])  # a feed's im:rating.label
+    # A feed has im:rating.label, and a survey "Q1: Cons".
+    bare = re.sub(r"^[a-z]+:(?=\w)|\.label$|^Q\d[\w.]*[\s:.-]+", "", name[:_LONGEST_NAME])
     return tuple(part for word in name_words(bare) for part in _parts(word))
 
 
@@ -67,7 +68,7 @@ def says_only(name: str, lists: str, besides: str = "") -> bool:
 
 def is_question(name: str) -> bool:
     """Whether a header asks for something: "Why?" or "Please explain."."""
-    wording = plain(name[:_LONGEST_NAME])
+    wording = " ".join(header_words(name))
     # A long header without a question mark may be "Reply from the owner of the business".
     is_long = len(wording.split()) >= _QUESTION_WORDS and not mentions(name, "reply")
     return "?" in name or is_long or bool(re.match(any_of("questions", "opening") + r"\b", wording))
@@ -124,13 +125,15 @@ class ReviewHeadings(Headings):
         cell = cell.strip()
         if len(cell) > _LONGEST_NAME or cell.endswith("!") or self.is_value(cell):
             return False
-        if cell.endswith(":") or re.match(any_of("questions", "opening") + r"\b", plain(cell)):
+        found = header_words(cell)
+        if cell.endswith(":") or re.match(any_of("questions", "opening") + r"\b", " ".join(found)):
             return True
         if "?" in cell:  # "Is this a joke? It broke." is a review
             return question_says(cell, "asking") and not re.search(r"\?.*\w\.$", cell, re.DOTALL)
-        found = header_words(cell)
         usual = sum(word in words("headers", f"{_TELLING} neutral") for word in found)
         named = mentions(cell, _TELLING) and usual > len(found) / 2
+        if len(found) == 2 and not self.is_value(found[0]):  # "Open feedback", not "Great content"
+            named |= mentions(found[1], "text comment") and found[0] not in words("cells", "no")
         return not cell.endswith(".") and (named or slant_of(cell) is not None)
 
     def is_value(self, cell: str) -> bool:

@@ -1,6 +1,7 @@
 """A column of ratings, with each file on its own scale."""
 
 import logging
+import re
 from itertools import groupby
 
 import numpy as np
@@ -66,7 +67,8 @@ class RatingReader:
             raise self._doubt(file, file.given, "Other files go higher. ")
         if file.family not in self._by_family:
             values = np.concatenate([other.given for other in files if other.family == file.family])
-            if not (scale := infer_scale(self.name, values, file.family[0])):
+            decimals = any(re.search(r"\d[.,]\d", cell) for cell in file.cells.values)
+            if not (scale := infer_scale(self.name, values, file.family[0], decimals)):
                 raise self._doubt(file, values)
             self._by_family[file.family] = scale
             where = f" in {file.rows.origin}" if len(families) > 1 else ""

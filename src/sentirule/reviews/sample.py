@@ -19,7 +19,9 @@ from sentirule.terminal import excerpt
 _SAMPLE_PIECES, _SAMPLE_CELLS, _CELL_LENGTH = 4, 200, 300
 _PHRASES_IN_PROSE = 0.3
 _DATE_LENGTH = 80  # with a phrase around it
-_DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\w\W+(?:19|20)\d\d(?:\W.{0,25}\d:\d\d.*)?$")
+_DATE = re.compile(
+    r"\d[-/]\d+[-/]\d|\d\d\.\d\d\.\d\d|\d{4}\.\d+\.\d|\w\W+(?:19|20)\d\d(?:\W.{0,25}\d:\d\d.*)?$"
+)
 
 
 class Sample:
@@ -34,7 +36,10 @@ class Sample:
         return [n for n in self.names if n not in self.taken and name_fit(n, role) in fits]
 
     def take_named(self, option: str, name: str) -> str:
-        if (found := find_column(self.names, name)) is None:
+        coded = (full for full in self.names if full.casefold().startswith(f"{name.casefold()}: "))
+        if (
+            found := find_column(self.names, name) or next(coded, None)
+        ) is None:  # Q1 is "Q1: Why?"
             raise InputError(
                 f"{self.origin}: there is no column {excerpt(name)}. "
                 f"Give --{option} one of {listing(self.names)}."

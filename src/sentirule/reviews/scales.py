@@ -61,7 +61,7 @@ def slips_allowed(ratings: int) -> int:
     return max(ratings // _ONE_SLIP_IN, int(ratings >= 5))
 
 
-def infer_scale(name: str, values: np.ndarray, stated_top: float | None) -> Scale | None:
+def infer_scale(name: str, values: np.ndarray, stated_top: float, decimals: bool) -> Scale | None:
     """The scale that the header, the cells or the values show. None if they leave it in doubt."""
     values = _without_slips(values)
     low, high = values.min(initial=1), values.max(initial=1)
@@ -70,7 +70,7 @@ def infer_scale(name: str, values: np.ndarray, stated_top: float | None) -> Scal
     header = re.search(r"\b([01])(?: ?[-–] ?|\b[^\d]{1,40}?)\b([3-9]|10|100)\b", name)
     if header and not stated_top and int(header[1]) <= low and high <= int(header[2]):
         scale = Scale(int(header[1]), int(header[2]))
-    elif top := stated_top or _likely_top(name, values):
+    elif top := stated_top or _likely_top(name, values, decimals):
         if top == 5 and low < 1:  # exports write 0 for "not rated"
             return None
         scale = Scale(1 if low >= 1 and 1 < top <= 10 else 0, top)
@@ -86,21 +86,28 @@ def _without_slips(values: np.ndarray) -> np.ndarray:
     return ten if len(values) - len(ten) <= slips_allowed(len(values)) else values
 
 
-def _likely_top(name: str, values: np.ndarray) -> int | None:
+def _likely_top(name: str, values: np.ndarray, decimals: bool) -> int | None:
     high, many = values.max(initial=0), len(values) >= _ENOUGH
     if values.min(initial=0) < 0 or high > 10:
         return None
     if high <= 5:
         # Nothing above 3 may be a short scale, or a file of nothing but complaints.
-        short = (high == 3 or (many and 1 < high < 5)) and _fills(values, high)
+        short = (
+            high < 5
+            and values.min(initial=5) < high
+            and (many or (high == 3 and _fills(values, 3)))
+        )
         return None if short and not mentions(name, "stars") else 5
     if mentions(name, "recommend") and (high > 7 or values.min() == 0 or not many):
         return 10
-    if many and high == 7 and np.isin(values, range(1, 8)).all() and (values > 5).mean() > _FEW:
+    if (values > 5).mean() < _FEW:  # as likely to be slips as signs of a longer scale
+        return None
+    whole = np.all(values % 1 == 0)
+    if whole and high == 7 and values.min() > 0 and (many or _fills(values, 7)):
         return 7
-    # A few ratings above 5 are as likely to be slips as signs of a longer scale.
-    unreached = high < 9 or (many and high == 9 and _fills(values, high))
-    return None if unreached or (values > 5).mean() < _FEW else 10
+    if whole and high < 10 and (_fills(values, high) or (many and high < 9)):
+        return None
+    return 10 if high >= 8 or decimals else None  # sites write 7.0, where a survey has 7
 
 
 def _fills(values: np.ndarray, high: float) -> bool:
