@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +5,6 @@ import polars as pl
 import pytest
 
 from sentirule import InputError, RuleClassifier, analyze, read_reviews
-from sentirule.insights import analysis as analysis_module
-from sentirule.insights.finding import find_topics
 from tests.histories import TOPICS, analysed, reviews
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -92,24 +89,6 @@ def test_ratings_that_do_not_fit_the_texts_are_not_believed(stars, verdict):
     assert (analysis.health["stars"], analysis.health["ranked_by"]) == (verdict, "mentions")
     assert problems(analysis)["topic"][0] == "Crashes" and analysis.contradictions.is_empty()
     assert (analysis.reviews["polarity"] == analysis.reviews["sentiment"]).all()
-
-
-def test_a_narrower_topic_counts_once_in_its_broad_one(monkeypatch):
-    def nested(*arguments):
-        topics, mentions = find_topics(*arguments)
-        return [
-            replace(t, parent="Crashes") if t.name == "Login fails" else t for t in topics
-        ], mentions
-
-    monkeypatch.setattr(analysis_module, "find_topics", nested)
-    both = reviews(1).with_columns(text=pl.lit("It crashes. The login fails too."), stars=1.0)
-    found = problems(analysed(reviews(200, crashes=0.1, login=0.05), both))
-    assert found.select("topic", "parent", "reviews").rows() == [
-        ("Crashes", None, 31),
-        ("Adverts", None, 14),
-        ("Login fails", "Crashes", 11),
-    ]
-    assert found["stars_lost"].is_null().to_list() == [False, False, True]
 
 
 def test_each_row_is_read_in_its_own_language():

@@ -106,6 +106,18 @@ def test_dates_that_are_only_months_are_neither_partial_nor_weekly():
     assert calendar.unit == "month" and not calendar.periods["partial"].any()
 
 
+def test_dates_that_are_only_months_have_no_spike_of_a_day():
+    parts = (
+        reviews(600, last=eve(8)),
+        reviews(100, month(8), eve(9), crashes=0.5),
+        reviews(400, month(9)),
+    )
+    spike = change(
+        analysed(pl.concat(parts).with_columns(pl.col("date").dt.month_start())), "Crashes"
+    )
+    assert (spike["since"], spike["until"]) == (month(8), eve(9))
+
+
 def test_a_few_dates_far_ahead_are_strays():
     dates = pl.concat([reviews(100)["date"], pl.Series([date(2099, 1, 1), None])])
     assert doubt_dates(dates, dates.is_null()).is_not_null().arg_true().to_list() == [100]

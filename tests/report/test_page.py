@@ -98,6 +98,37 @@ def test_a_group_or_some_dates_rank_the_problems_again(show, analysis, miscounte
     assert miscounted(page) == []
 
 
+def test_a_broad_problem_opens_into_narrower_ones_that_are_not_ranked(show, tmp_path, miscounted):
+    (topics := tmp_path / "topics.toml").write_text(
+        'version = 2\n[[topic]]\nname = "Faults"\nkind = "problem"\nterms = ["crashes", "login"]\n'
+        '[[topic.narrower]]\nname = "Login fails"\nterms = ["login"]'
+    )
+    both = reviews(1).with_columns(text=pl.lit("It crashes. The login fails too."), stars=1.0)
+    analysis = analysed(reviews(200, crashes=0.1, login=0.05), both, topics=topics)
+    own = analysis.topics.filter(new=False).select("topic", "reviews", pl.col("cost").is_not_null())
+    assert own.rows() == [("Faults", 31, True), ("Login fails", 11, False)]
+    page = show(analysis)
+    assert "Login fails" not in cells(page, "#fix h3") and not page.is_visible(".narrower li")
+    page.click("article:has-text('Faults') .narrower summary")
+    page.click(".narrower li:has-text('Login fails') button")
+    assert page.inner_text("#status") == "11 reviews" and miscounted(page) == []
+
+
+def test_a_mention_shows_its_clause_with_its_words_marked(show, tmp_path):
+    (topics := tmp_path / "topics.toml").write_text(
+        'version = 2\n[[topic]]\nname = "Crashes"\nexamples = ["The app crashes when I open it"]'
+    )
+    text = "The colours are lovely. The app crashes whenever I try to open it."
+    page = show(
+        analysed(reviews(60), reviews(1).with_columns(text=pl.lit(text), stars=2.0), topics=topics)
+    )
+    page.click("article:has(h3 :text-is('Crashes')) > .number button")
+    card = "#results li:has-text('colours')"
+    assert "crashes" in " ".join(cells(page, f"{card} .word"))
+    tinted = "".join(page.locator(f"{card} :is(.clause, .word)").all_inner_texts())
+    assert tinted.startswith("The app crashes") and "colours" not in tinted
+
+
 def test_before_and_after(show, analysis):
     row = cells(show(analysis), "#compared tr:has-text('Login fails')")[0]
     assert re.fullmatch(r"Login fails 0% \(0\) 2\d% \(50\) \+2\d\.\d \(\+1.* to \+.*\) new", row)

@@ -10,7 +10,7 @@ TOPICS = """version = 1
 [[topic]]
 name = "Breakfast"
 kind = "problem"
-terms = ["breakfast"]
+judged_terms = ["breakfast"]
 [[topic]]
 name = "Location"
 kind = "praise"
@@ -60,6 +60,16 @@ def test_each_question_has_its_results(show, analysis, miscounted):
     page.click(".question:has(h3:text-is('cons')) tr:has-text('Breakfast') button")
     assert "pros The staff were kind and helpful. cons breakfast" in words(page, "#results li")
     assert page.inner_text("#results .word") == "breakfast" and miscounted(page) == []
+
+
+def test_with_no_options_a_bare_noun_under_cons_is_a_problem(analysis):
+    found = analyze(analysis.dataset)
+    problems = found.mentions.join(found.topics.filter(kind="problem"), on="topic")
+    said = {
+        found.rows["text"][row][start:end]
+        for row, start, end in problems["row", "start", "end"].rows()
+    }
+    assert "breakfast" in said and set(problems["question"]) == {"cons"} and "Nothing" not in said
 
 
 def test_a_recommend_question_is_shown_as_nps(show, analysis):

@@ -174,7 +174,7 @@ def analyze(
         earlier = old_rows.filter("counted").with_columns(renumbered)
 
     found, located = find_topics(searched, given, language, sentiment.model, judge, seed)
-    everywhere = place_mentions(located, searched, found)
+    everywhere = place_mentions(located, searched)
     mentions = everywhere.filter(pl.col("row") < len(rows))
     mentioned = mention_matrix(mentions, counted["row"], len(found))
     rated = trusted and is_rated(counted.filter("read")["stars"])

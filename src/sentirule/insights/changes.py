@@ -11,6 +11,7 @@ _LEAST_IN_WINDOW = 5
 _MOST_CHANGES = 4
 _MOST_EDGES = 40  # of periods that an episode is first tried between
 _BURST_DAYS = (1, 2, 3, 7)
+_MONTHLY_GAP = 28  # days; such dates name only the month
 # How the allowance for false alarms is shared among the kinds of window.
 _STEP_SHARE, _EPISODE_SHARE, _BURST_SHARE = 0.6, 0.25, 0.15
 _CLEAR_Z = 2.3
@@ -167,6 +168,8 @@ def _best_episode(history: History, edges: np.ndarray) -> _Window | None:
 def _best_burst(history: History) -> _Window | None:
     """A few days, such as an outage, that a month's figure would blur."""
     days, size = history.days, len(history.days) + 1
+    if np.median(np.diff(days)) >= _MONTHLY_GAP:
+        return None
     stops = days.searchsorted(days + np.array(_BURST_DAYS)[:, None])
     firsts, stops = np.divmod(np.unique(np.arange(len(days)) * size + stops), size)
     counts = history.running[0]

@@ -6,7 +6,6 @@ from scipy import sparse
 
 from sentirule.insights.polarity import polarity_of_stars
 from sentirule.insights.sentiment import Sentiment
-from sentirule.insights.topics import Topic
 from sentirule.reviews.dataset import Dataset
 
 _OFFSETS = ("start", "end", "quote_start", "quote_end")
@@ -42,22 +41,8 @@ def answers_of(
     )
 
 
-def place_mentions(
-    mentions: pl.DataFrame, answers: pl.DataFrame, topics: list[Topic]
-) -> pl.DataFrame:
-    """Mentions by input row, with offsets in the row's text and the `number` of their topic.
-
-    A narrower topic's mention is also one of its broad topic.
-    """
-    numbers = {topic.name: number for number, topic in enumerate(topics)}
-    parents = pl.Series([numbers.get(topic.parent or "") for topic in topics], dtype=pl.Int32)
-    mentions = mentions.with_columns(pl.col("topic").cast(pl.Int32))
-    if parents.count():
-        inherited = mentions.with_columns(topic=parents.gather(mentions["topic"])).drop_nulls(
-            "topic"
-        )
-        same = ["review", "topic", "start", "end"]
-        mentions = pl.concat([mentions, inherited]).unique(same, keep="first").sort(same)
+def place_mentions(mentions: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+    """Mentions by input row, with offsets in the row's text and the `number` of their topic."""
     placed = mentions.with_columns(answers.select("row", "question", "offset")[mentions["review"]])
     if placed["offset"].max():
         placed = placed.with_columns(pl.col(*_OFFSETS, "marks") + pl.col("offset"))

@@ -1,6 +1,5 @@
 """The report's page: one file that needs no network."""
 
-from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -73,7 +72,7 @@ def _environment() -> jinja2.Environment:
         "percent": _percent,
         "decimals": _decimals,
         "name": shown_name,
-        "day": lambda day: day_name(date.fromisoformat(str(day))),
+        "day": day_name,
         "language": _language_name,
     }
     environment.globals |= {
@@ -117,7 +116,9 @@ def _questions(analysis: Analysis) -> list[dict[str, object]]:
     if analysis.answers.is_empty():
         return []
     counts = analysis.topics_by("question").filter(pl.col("parent").is_null())
-    counts = counts.sort(pl.col("kind") == ASPECT, -pl.col("reviews"), maintain_order=True)
+    is_subject = pl.col("kind") == ASPECT
+    counts = counts.filter(~is_subject | is_subject.all().over("question"))
+    counts = counts.sort("reviews", descending=True, maintain_order=True)
     described = []
     for number, question in enumerate(analysis.dataset.questions):
         answers = analysis.answers.filter(question=question.name)

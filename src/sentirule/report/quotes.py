@@ -1,6 +1,7 @@
 """Which quotes stand for a topic, and which reviews the page carries."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
@@ -12,7 +13,8 @@ _LONGEST_IN_SAMPLE = 100_000
 _SET_ASIDE_CHARACTERS = 1000
 _ROW_BYTES, _MENTION_BYTES = 70, 35
 _IDEAL_CHARACTERS = 70
-_CANDIDATES, _QUOTES = 10, 3
+_CANDIDATES, _QUOTES = 40, 2
+_WORD_START = r"\b\w{3,4}"  # enough to match most inflections
 _MASK_MARGIN = 300  # an address that a quote cuts through is still seen whole
 
 
@@ -27,13 +29,15 @@ class Quote:
 def scored_mentions(analysis: Analysis, groups: pl.Series) -> pl.DataFrame:
     """Mentions with a `score` as quotes, their period, and a number for each of these `groups`.
 
-    A good quote is a sure mention, agrees with its review, is in the main language and is one
-    short sentence that can stand alone.
+    A good quote is a sure mention, agrees with its review, is recent and in the main language, and
+    is one short sentence that says little else.
     """
+    present = date.fromisoformat(analysis.health["present_since"] or date.min.isoformat())
     reviews = analysis.rows.select(
         "period",
         group=pl.when(pl.col("group").is_in(groups.implode())).then(pl.col("group").rank("dense")),
         overall="polarity",
+        at_present=(pl.col("date") >= present).fill_null(False),
         in_main_language=pl.col("language") == analysis.health["language"],
     )
     size = (pl.col("quote_end") - pl.col("quote_start")).cast(pl.Float32).clip(1)
@@ -41,6 +45,8 @@ def scored_mentions(analysis: Analysis, groups: pl.Series) -> pl.DataFrame:
         score=pl.col("agreement").fill_nan(0).fill_null(0)
         + 0.3 * (pl.col("polarity") == pl.col("overall"))
         + 0.2 * pl.col("in_main_language")
+        + 0.1 * pl.col("at_present")
+        + 0.3 * (pl.col("end") - pl.col("start")) / size
         - 0.2 * (size / _IDEAL_CHARACTERS).log().abs()
     )
 
@@ -53,8 +59,20 @@ def best_quotes(analysis: Analysis, mentions: pl.DataFrame) -> dict[str, list[Qu
         .unique(["topic", "score"], keep="first", maintain_order=True)
         .unique(["topic", "row"], keep="first", maintain_order=True)
     )
-    columns = best.select("topic", "quote_start", "quote_end", "marks")
-    columns = columns.hstack(analysis.rows.select("text", "language")[best["row"]])
+    best = best.hstack(analysis.rows.select("text", "language")[best["row"]])
+    # A heading is easier to believe above quotes that use its words.
+    sentence = pl.col("text").str.slice("quote_start", pl.col("quote_end") - pl.col("quote_start"))
+    named, said = (
+        words.str.to_lowercase().str.extract_all(_WORD_START).list.unique()
+        for words in (pl.col("topic"), sentence)
+    )
+    echo = named.list.set_intersection(said).list.len() / named.list.len().clip(1)
+    shouting = sentence.str.count_matches(r"\p{Lu}{3}") > 2
+    best = best.sort(
+        pl.col("score") + 0.3 * echo - 0.2 * shouting, descending=True, maintain_order=True
+    )
+    columns = best.group_by("topic", maintain_order=True).head(2 * _QUOTES)
+    columns = columns.select("topic", "quote_start", "quote_end", "marks", "text", "language")
     quotes: dict[str, dict[str, Quote]] = {}
     for topic, first, last, marks, text, language in columns.iter_rows():
         pieces = _pieces(text, first, last, marks)

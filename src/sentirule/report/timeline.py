@@ -17,6 +17,7 @@ _COLUMNS = {RATING: "stars", NPS: "nps", VOLUME: "reviews"}
 _AROUND = 21 * DAY  # what a chart by day shows on either side of a short episode
 _SHARP = 93 * DAY  # a longer episode is no spike
 _RECENT = 365 * DAY  # an older change is history, not news
+_FIRST_CHARTS = 8
 _THIN = 10  # reviews; a figure from fewer is drawn apart from the line
 _TRACE = 0.1  # of a topic's present share; with no more than this before, it is new
 
@@ -88,7 +89,7 @@ class Story:
         return not growing, not event.recent, order, -abs(event.after - event.before)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chart:
     """A story by period or, around a brief event, by day. `events` are those that it can show."""
 
@@ -128,6 +129,18 @@ class Timeline:
         *figures, volume = self.overall
         for story in (*figures, *self.topics.values(), volume):
             self._add_charts(story, with_days=story.kind != OVERALL or not self._repeats(story))
+
+    @property
+    def present(self) -> str:
+        """The name of the period with which the present begins, in a long history."""
+        return self._start_name(date.fromisoformat(self.analysis.health["present_since"]))
+
+    def first_charts(self) -> set[int]:
+        """The numbers of the charts that are seen before "Show all": overall ones, and news."""
+        unit = self.analysis.health["period"]
+        overall = [c for c in self.charts if "topic" not in c.story.query and c.unit == unit]
+        news = [c for c in self.charts if c not in overall and any(e.recent for e in c.events)]
+        return {chart.number for chart in overall + news[: _FIRST_CHARTS - len(overall)]}
 
     def shares(self, topic: str) -> list[float]:
         """A topic's share in each period, for a small picture. Thin periods count for less."""
@@ -191,10 +204,13 @@ class Timeline:
         on_edges = first in self.periods["period"] and (last is None or last in self.periods["end"])
         return not on_edges and (last or self.last) - first <= _AROUND
 
+    def _start_name(self, first: date) -> str:
+        label = self.periods.filter(period=first)["label"]
+        return label[0] if len(label) and " to " not in label[0] else day_name(first)
+
     def _when(self, first: date, last: date | None, ended: bool) -> str:
         if last is None:
-            label = self.periods.filter(period=first)["label"]
-            return f"since {label[0] if len(label) and ' to ' not in label[0] else day_name(first)}"
+            return f"since {self._start_name(first)}"
         name = span_name(first, last)
         if " to " in name:
             return f"from {name}" if ended else f"for {name}"

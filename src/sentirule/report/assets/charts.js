@@ -35,6 +35,8 @@ function drawChart(holder) {
   const stroke = colour(tone);
   const none = { show: false };
   const columns = uPlot.paths.bars({ size: [0.7, 50] });
+  const line = values((at) => !chart.thin[at] || chart.partial[at]);
+  const hasLongGap = /10{3,}1/.test(line.map((value) => +(value !== null)).join(""));
   const marks = bars
     ? [
         [values((at) => !hollow(at)), { paths: columns, fill: stroke, width: 0, points: none }],
@@ -42,7 +44,7 @@ function drawChart(holder) {
       ]
     : [
         [chart.level, { stroke: colour("quiet"), width: 1, dash: [4, 3], points: none }],
-        [values((at) => !chart.thin[at] || chart.partial[at]), { stroke, width: 2, spanGaps: true, points: { show: places.length <= 45, size: 5, fill: stroke } }],
+        [line, { stroke, width: 2, spanGaps: !hasLongGap, points: { show: places.length <= 45 || hasLongGap, size: 5, fill: stroke } }],
         [values(hollow), { stroke, width: 0, points: { show: true, size: 8, width: 1.5, fill: colour("paper") } }],
       ];
   const readout = element("small", "readout");
