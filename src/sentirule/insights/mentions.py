@@ -35,6 +35,9 @@ def find_mentions(
         marks=pl.concat_arr("start", "end").reshape((-1, 1, 2)).cast(pl.List(pl.List(pl.Int32))),
     )
     by_terms = by_terms.filter(~are_excluded(by_terms, topics, clauses))
+    # The aspect model cannot see the question, under which a bare "breakfast" may be a complaint.
+    unslanted = reviews["slant"].is_null().gather(by_terms["review"])
+    by_terms = by_terms.with_columns(pl.when(unslanted).then(side).alias(side) for side in _SIDES)
     by_terms = _with_polarity(by_terms, topics, clauses)
     by_examples = match_examples(clauses, topics).join(by_terms, ["clause", "topic"], "anti")
     mentions = pl.concat([by_terms, _with_polarity(by_examples, topics, clauses)], how="diagonal")
