@@ -13,12 +13,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from scripts.model_borrowing import add_borrowed, borrowed_direction
 from scripts.model_extension import extend
 from scripts.model_lists import listed_rules, word_classes
 from scripts.model_recipe import recipe
 from scripts.model_rows import IS_TEXT, LABELS, sources, training_rows
 from scripts.model_rules import MIN_TEXTS, Rules, choose_rules, survey_words
-from scripts.model_space import WordVectors, borrowed_direction, single_words
+from scripts.model_space import WordVectors, single_words
 from scripts.model_weights import Problem, fit_weights, log_ratios
 from sentirule.evaluation.metrics import measure
 from sentirule.languages import language_file, languages_with
@@ -62,12 +63,13 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
     use = survey_words(tokens, rows, language, listed)
     rules = choose_rules(tokens, use.usable, listed)
     rules, counts = _prune(rules, tokens, rows, settings.mined_rules)
-    borrowed = borrowed_direction(settings.borrow) if settings.borrow else None
     opinions = rules.senses.any(axis=1)
-    vectors = WordVectors(space or sentence_space(code), rules.patterns, opinions, borrowed)
+    vectors = WordVectors(space or sentence_space(code), rules.patterns, opinions)
     singles, words, _ = single_words(rules.patterns)
     markers = singles[np.isin(words, [each.marker for each in language.constructions])]
-    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors, markers)
+    problem = Problem(
+        rows, rules, _match(rules.patterns, tokens), vectors, markers, settings.label_noise
+    )
     weights, baseline, held_out = fit_weights(problem)
 
     table = replace(
@@ -76,11 +78,24 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
         class_sizes=np.array([len(rows.filter(IS_TEXT, label=label)) for label in LABELS]),
     )
     check, classes = LanguageGate.for_language(code), word_classes(language)
-    barred = classes["topics"] | classes["people"] | set(check.words)
+    barred = classes["topics"] | classes["people"] | set(check.foreign)
     table = extend(table, vectors, use, settings, barred)
     # Strong is what nearly every plainly positive or negative word of the lists weighs.
     plain = (rules.patterns.lengths() == 1) & (rules.senses[:, :2].sum(axis=1) == PLAIN_OPINION)
     strong = float(np.quantile(np.abs(weights[plain, -1] - weights[plain, 0]), 0.1))
+    if settings.borrow:
+        unit = strong / PLAIN_OPINION * np.array([-0.5, 0, 0.5])
+        topical = {
+            word for word, flag in zip(rules.patterns.words, use.topical, strict=True) if flag
+        }
+        table = add_borrowed(
+            table,
+            vectors.space,
+            borrowed_direction(settings.borrow),
+            unit,
+            barred | topical,
+            classes["people"],
+        )
     model = RuleModel(
         Classes(np.array(LABELS), (0, 1, 2)),
         replace(table, patterns=table.patterns.compact()),
@@ -149,8 +164,7 @@ def main() -> None:
     if (arguments.leave_out or arguments.space) and not arguments.output:
         parser.error("a trial needs --output, so that the shipped models stay whole")
     space = arguments.space and SentenceSpace.from_file(arguments.space)
-    # A language that borrows from another is built after it.
-    for code in arguments.languages or sorted(LANGUAGES, key=lambda code: recipe(code).borrow):
+    for code in arguments.languages or LANGUAGES:
         built = build(code, training_rows(code, arguments.leave_out), space)
         path = language_file(code, "model.sentirule")
         if arguments.output:

@@ -14,6 +14,8 @@ class Recipe:
     exhaustive: Sequence[str] = ()
     compounds: bool = False
     borrow: str = ""
+    lends: Sequence[str] = ()
+    label_noise: float = 1.0
     taught: Mapping[str, int] = field(default_factory=dict)
     subjects: Mapping[str, str] = field(default_factory=dict)
     weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentirule.loading import load
 from sentirule.rules.patterns import Patterns
-from sentirule.vectors.sentences import SentenceSpace, sentence_space, unit_rows
+from sentirule.vectors.sentences import SentenceSpace, unit_rows
 
 HALF_TRUSTED_TEXTS = 20  # a word in this many texts owes half as much to the space as a new one
 PULL = 0.3  # how far even a common word moves towards what the space expects of it
@@ -25,39 +24,24 @@ def direction(vectors: np.ndarray, polarities: np.ndarray, trust: np.ndarray) ->
     return np.linalg.solve(weighted @ vectors + np.eye(len(weighted)), weighted @ polarities)
 
 
-def borrowed_direction(code: str) -> np.ndarray:
-    """Which way polarity rises in the shared space, by the built-in model of another language."""
-    table, space = load(code).table, sentence_space(code)
-    rules, words, negated = single_words(table.patterns)
-    texts = table.counts[rules].sum(axis=1) * ~negated
-    polarities = table.weights[rules, -1] - table.weights[rules, 0]
-    found = direction(unit_rows(space.lookup(words)), polarities, _trust(texts))
-    return found / np.linalg.norm(found)
-
-
 def _trust(texts: np.ndarray) -> np.ndarray:
     return texts / (texts + HALF_TRUSTED_TEXTS)
 
 
 @dataclass
 class WordVectors:
-    """The vectors of the rules that are one word. A `borrowed` direction is one more column."""
+    """The vectors of the rules that are one word."""
 
     space: SentenceSpace
     patterns: Patterns
     listed: np.ndarray
-    borrowed: np.ndarray | None
 
     def __post_init__(self) -> None:
         self.rules, words, self.negated = single_words(self.patterns)
         self.vectors = self.of(words)
 
     def of(self, words: list[str]) -> np.ndarray:
-        vectors = unit_rows(self.space.lookup(words))
-        if self.borrowed is None:
-            return vectors
-        # The column is long, so that the penalty barely holds back what was borrowed.
-        return np.column_stack([vectors, 10 * vectors @ self.borrowed])
+        return unit_rows(self.space.lookup(words))
 
     def direction(self, polarities: np.ndarray, texts: np.ndarray, negated: bool) -> np.ndarray:
         """Fitted on the plain or the negated words that are listed or that many texts hold."""

@@ -28,6 +28,7 @@ POLARITY_NOISE, NEUTRALITY_NOISE = 2.0, 8.0  # of a label, against a variance of
 STARS_IN_CLAUSE = 0.6  # how far its review's stars move the teacher's verdict on a clause
 NEUTRAL_ROW_WEIGHT = 0.3  # in fitting polarity
 OPINION_START = -1.5  # an opinion word counts against a plain fact by this times its size
+MOST_NEUTRAL_BOOST = 3.0  # more would let a handful of neutral rows claim common words
 NEUTRAL_SHARE = 0.8  # of the neutral class in calibration, against 1 for each pole
 _CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression's penalty
 
@@ -41,6 +42,7 @@ class Problem:
     matches: csr_array
     vectors: WordVectors
     markers: np.ndarray
+    label_noise: float
 
     def __post_init__(self) -> None:
         self.signs = self.rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
@@ -99,7 +101,8 @@ def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, fl
         (senses @ SENSE_STARTS)[problem.markers],
         0,
     )
-    weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / POLARITY_NOISE
+    noise = POLARITY_NOISE * problem.label_noise
+    weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / noise
     return _solve(problem.matches, targets, weights, starts, variances)
 
 
@@ -107,7 +110,8 @@ def _fit_neutrality(problem: Problem, weights: np.ndarray, starts: np.ndarray) -
     neutral = problem.signs == 0
     if not weights[neutral].any():
         return starts
-    weights = weights * np.where(neutral, weights[~neutral].sum() / weights[neutral].sum(), 1)
+    scarcity = min(weights[~neutral].sum() / weights[neutral].sum(), MOST_NEUTRAL_BOOST)
+    weights = weights * np.where(neutral, scarcity, 1)
     targets = np.where(neutral, 1.0, -1.0)
     ratios, _ = log_ratios(problem.found, weights, targets)
     variances = np.sqrt(np.abs(ratios)) + LEAST_VARIANCE
