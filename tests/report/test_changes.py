@@ -3,7 +3,7 @@
 import pytest
 
 from tests import histories
-from tests.histories import analysed
+from tests.histories import analysed, eve, month, reviews
 
 
 def words(page, selector):
@@ -57,6 +57,16 @@ def test_a_surge_in_a_month_that_has_just_begun(show):
     plot = page.locator("figure:has(.title :text-is('Crashes')) .u-over")
     plot.click(position={"x": plot.bounding_box()["width"] - 10, "y": 50})
     assert page.inner_text("#status") == "14 reviews"
+
+
+def test_a_small_rise_is_not_told_without_the_large_fall_before_it(show):
+    high, low = (
+        reviews(500, last=eve(5), crashes=0.6),
+        reviews(700, month(5), eve(11), crashes=0.02),
+    )
+    page = show(analysed(high, low, reviews(300, month(11), crashes=0.15)))
+    told = "since Nov 2025, against 2.0% before. A larger fall came earlier, from 60% to 2.0%"
+    assert told in words(page, ".lede")
 
 
 def test_a_problem_missing_from_the_topics_file_competes_for_the_headline(show, tmp_path):

@@ -58,7 +58,7 @@ def test_each_question_has_its_results(show, analysis, miscounted):
         page, "#fix"
     )
     page.click(".question:has(h3:text-is('cons')) tr:has-text('Breakfast') button")
-    assert "pros The staff were kind and helpful. cons breakfast" in words(page, "#results li")
+    assert "Pros The staff were kind and helpful. Cons breakfast" in words(page, "#results li")
     assert page.inner_text("#results .word") == "breakfast" and miscounted(page) == []
 
 

@@ -8,7 +8,7 @@ from scipy.special import log_ndtr, logsumexp
 
 LEAST_REVIEWS = 50
 _LEAST_IN_WINDOW = 5
-_MOST_CHANGES = 4
+_MOST_CHANGES = 5
 _MOST_EDGES = 40  # of periods that an episode is first tried between
 _BURST_DAYS = (1, 2, 3, 7)
 _MONTHLY_GAP = 28  # days; such dates name only the month
@@ -124,7 +124,7 @@ def further_changes(history: History, found: list[Change], most_p: float) -> lis
         passed = [test for test in tests if test[0] * len(tests) <= most_p]
         if not passed:
             break
-        found += min(passed, key=lambda test: test[0])[1]
+        found += passed[-1][1]  # the latest, since only so many are told
     return sorted(found, key=lambda change: change.first)
 
 

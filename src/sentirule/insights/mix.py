@@ -46,8 +46,8 @@ def split_change(
     # A group that arrives or leaves is blamed only for what the others' own changes leave over.
     mostly_mix = abs(change - within) >= _MAIN_PART * abs(change)
     for role, parts, eligible in (
-        (NEW, shares[1] * (means[1] - earlier), new & (mostly_mix | known)),
-        (OLD, own, own / change >= _MORE_THAN_ITS_SHARE * shares[1]),
+        (NEW, shares[1] * (means[1] - earlier), new & mostly_mix),
+        (OLD, own, new | (own / change >= _MORE_THAN_ITS_SHARE * shares[1])),
         (GONE, shares[0] * (later - means[0]), gone & mostly_mix),
     ):
         parts = parts / change * (eligible & ~tiny)

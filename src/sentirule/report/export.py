@@ -16,6 +16,7 @@ from sentirule.io.writing import check_output, new_column_prefix, write_table, w
 TABLES = (
     *("tagged-reviews", "topics", "new-topics", "mentions", "trends", "changes", "comparison"),
     *("groups", "periods", "topics-by-group", "topics-by-period", "topics-by-question"),
+    "answers",
 )
 _TOPIC_COLUMNS = (
     "topic kind terms reviews negative positive stars_lost low high parent share share_now cost"
@@ -79,6 +80,7 @@ def _tables(analysis: Analysis, new: list[str], applied: bool) -> dict[str, pa.T
         "topics-by-group": by_group if len(analysis.groups) else by_group.clear(),
         "topics-by-period": analysis.topics_by("period").drop_nulls("period"),
         "topics-by-question": analysis.topics_by("question") if in_survey else None,
+        "answers": analysis.answers.drop("text") if in_survey else None,
         "mentions": analysis.mentions.filter(own).select(
             "row", "topic", "start", "end", "polarity", *in_survey
         ),

@@ -92,6 +92,7 @@ def _totals(analysis: Analysis) -> dict[str, object]:
         "with_text": len(analysis.reviews),
         "with_stars": counted["stars"].count(),
         "mean_stars": counted["stars"].mean(),
+        "mean_rating": counted["rating"].mean(),
         "nps": counted["nps"].mean(),
         "negative": (polarity == "negative").sum(),
         "positive": (polarity == "positive").sum(),

@@ -67,9 +67,12 @@ def best_quotes(analysis: Analysis, mentions: pl.DataFrame) -> dict[str, list[Qu
         for words in (pl.col("topic"), sentence)
     )
     echo = named.list.set_intersection(said).list.len() / named.list.len().clip(1)
+    is_heading = sentence.str.len_chars() <= pl.col("topic").str.len_chars() + 2
     shouting = sentence.str.count_matches(r"\p{Lu}{3}") > 2
     best = best.sort(
-        pl.col("score") + 0.3 * echo - 0.2 * shouting, descending=True, maintain_order=True
+        pl.col("score") + 0.3 * echo - 0.2 * shouting - 0.5 * is_heading,
+        descending=True,
+        maintain_order=True,
     )
     columns = best.group_by("topic", maintain_order=True).head(2 * _QUOTES)
     columns = columns.select("topic", "quote_start", "quote_end", "marks", "text", "language")

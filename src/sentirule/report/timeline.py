@@ -52,6 +52,10 @@ class Event:
         return self.shape in (RISE, SPIKE)
 
     @property
+    def size(self) -> float:
+        return abs(self.after - self.before)
+
+    @property
     def is_new(self) -> bool:
         return self.shape == RISE and self.before <= _TRACE * self.after
 
@@ -77,6 +81,12 @@ class Story:
         lasting = [event for event in recent if event.until is None]
         return next(iter(lasting or [event for event in recent if event.ended]), None)
 
+    def larger_than(self, event: Event) -> Event | None:
+        """An earlier step that dwarfs this one, without which it would mislead."""
+        steps = [e for e in self.events if not e.ended and e.since < event.since]
+        largest = max(steps, key=lambda step: step.size, default=None)
+        return largest if largest and not event.ended and largest.size > 2 * event.size else None
+
     def is_bad(self, event: Event) -> bool:
         return event.upward != (self.kind in (PRAISE, RATING, NPS))
 
@@ -86,7 +96,7 @@ class Story:
         event = self.news or self.events[0]
         growing = self.kind == PROBLEM and event.recent and event.until is None and event.upward
         order = {PROBLEM: 0, REQUEST: 1, PRAISE: 2}.get(self.kind, 3)
-        return not growing, not event.recent, order, -abs(event.after - event.before)
+        return not growing, not event.recent, order, -event.size
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +143,7 @@ class Timeline:
     @property
     def present(self) -> str:
         """The name of the period with which the present begins, in a long history."""
-        return self._start_name(date.fromisoformat(self.analysis.health["present_since"]))
+        return self.start_name(date.fromisoformat(self.analysis.health["present_since"]))
 
     def first_charts(self) -> set[int]:
         """The numbers of the charts that are seen before "Show all": overall ones, and news."""
@@ -204,13 +214,13 @@ class Timeline:
         on_edges = first in self.periods["period"] and (last is None or last in self.periods["end"])
         return not on_edges and (last or self.last) - first <= _AROUND
 
-    def _start_name(self, first: date) -> str:
+    def start_name(self, first: date) -> str:
         label = self.periods.filter(period=first)["label"]
         return label[0] if len(label) and " to " not in label[0] else day_name(first)
 
     def _when(self, first: date, last: date | None, ended: bool) -> str:
         if last is None:
-            return f"since {self._start_name(first)}"
+            return f"since {self.start_name(first)}"
         name = span_name(first, last)
         if " to " in name:
             return f"from {name}" if ended else f"for {name}"
