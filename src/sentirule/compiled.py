@@ -44,10 +44,15 @@ _notice = _CompileNotice()
 event.register("numba:compile", _notice)
 
 
-def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile a function on first use, and cache it on disk. `options` are Numba's."""
+def kernel(function: Callable[..., Any] | None = None, /, **options: bool) -> Any:
+    """Compile a function on first use, and cache it on disk. `options` are Numba's.
+
+    With `forceinline` it is a `subroutine`.
+    """
     if function is None:
         return partial(kernel, **options)
+    if options.get("forceinline"):
+        return subroutine(function, **options)
     compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     try:
         compiled._cache = KernelCache(function)
@@ -64,9 +69,9 @@ def bound(compiled: Any, *arguments: object) -> Callable[[], int]:
     return partial(compiled.compile(tuple(map(numba.typeof, arguments))), *arguments)
 
 
-def subroutine(function: Callable[..., Any]) -> Any:
+def subroutine(function: Callable[..., Any], **options: bool) -> Any:
     """A part of a kernel. Python cannot call it, so it compiles faster."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
 
 
 @intrinsic

@@ -16,11 +16,14 @@ CACHED_BYTES = 1 << 18  # compared at once; a larger mask would cost fresh pages
 
 def string_array(values: Sequence[str | None]) -> pa.Array:
     """Strings as an Arrow array. Half of a surrogate pair becomes a question mark."""
-    encoded = [value.encode(errors="replace") if value else b"" for value in values]
+    try:
+        encoded, validity = list(map(str.encode, values)), None  # type: ignore[arg-type]
+    except (TypeError, UnicodeEncodeError):
+        encoded = [value.encode(errors="replace") if value else b"" for value in values]
+        validity = _bits(np.fromiter((value is not None for value in values), bool, len(encoded)))
     offsets = np.zeros(len(encoded) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
-    valid = np.fromiter((value is not None for value in values), bool, len(encoded))
-    buffers = [_bits(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 

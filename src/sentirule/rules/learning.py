@@ -33,7 +33,7 @@ _MOST_WEIGHTS = 4_000_000  # of mined rules: one for each rule and class
 _MOST_UNSEEN_WEIGHTS = 4_000_000  # the same for given rules that no text has; the rarest go
 _FOLD_ROWS = 2000  # more rows than this in a fold make more folds, so that each leaves out less
 _CALIBRATION_ROWS, _CALIBRATION_ROWS_A_CLASS = 700, 20
-_FEWEST_FOLDS, _MOST_FOLDS = 4, 10
+_FEWEST_FOLDS, _MOST_FOLDS = 3, 10
 _STRONG_SHARE = 0.05  # of the matches in training texts
 _MEMORY = 512 << 20
 

@@ -84,7 +84,9 @@ class Patterns:
         used = used[np.argsort(-uses[used], kind="stable")]
         ids = np.zeros(len(self.words), np.int32)
         ids[used] = np.arange(len(used))
-        return Patterns([self.words[w] for w in used.tolist()], self.recoded(ids), self.offsets)
+        return Patterns(
+            list(map(self.words.__getitem__, used.tolist())), self.recoded(ids), self.offsets
+        )
 
     def lengths(self) -> np.ndarray:
         """The number of codes in each pattern: 1 for a single word."""

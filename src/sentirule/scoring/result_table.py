@@ -25,6 +25,7 @@ def verdict_columns(
         "status": string_array(STATUSES).take(from_numpy(verdicts.status)),
     }
     if reasons is not None:
-        shown = zip(reasons, answered.tolist(), strict=True)
-        columns["evidence"] = string_array([line if ok else None for line, ok in shown])
+        columns["evidence"] = string_array(reasons).take(
+            from_numpy(np.arange(len(reasons)), answered)
+        )
     return columns

@@ -65,7 +65,7 @@ class Vocabulary:
     def _grow(self, words: int, pool_bytes: int) -> None:
         """Move to new arrays. The words are hashed again only if the number of slots changes."""
         old, (pool, ends) = self.table, self._pool()
-        self._allocate(words, pool_bytes)
+        self._allocate(words, pool_bytes, len(old[0]))
         if len(old[0]) != len(self.table[0]):
             self._find(pool, ends, add=True)
             return
@@ -89,9 +89,9 @@ class Vocabulary:
             )
         return np.arange(shared, dtype=np.int32), pool[ends[shared] :], ends[shared:] - ends[shared]
 
-    def _allocate(self, words: int, pool_bytes: int) -> None:
+    def _allocate(self, words: int, pool_bytes: int, slots: int = 0) -> None:
         self.table: Arrays = (
-            np.zeros(4 << words.bit_length(), np.int32),
+            np.zeros(max(4 << words.bit_length(), slots), np.int32),
             np.zeros(2 * words, np.uint64),
             np.empty(pool_bytes, np.uint8),
             np.zeros(words + 1, np.int64),
