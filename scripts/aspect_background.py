@@ -8,19 +8,22 @@ import polars as pl
 from sklearn.cluster import KMeans
 from sklearn.linear_model import Ridge
 
-from scripts.corpora import text_key, training_corpus
+from scripts.build_models import build_model
+from scripts.corpora import SOURCES, training_corpus
 from sentirule.aspects.background import Background
-from sentirule.classifiers.rule import RuleClassifier
 from sentirule.languages import profile, read_toml, read_words
 from sentirule.lexicon.word_lists import shipped_word_lists, spell
 from sentirule.lexicon.word_space import shipped_space
+from sentirule.rules.blending import tones
 from sentirule.rules.patterns import Patterns
+from sentirule.rules.solver import largest
 from sentirule.text.flags import CAPITALISED, CLAUSE_START, SENTENCE_START
 from sentirule.text.language import get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 
 NAME, LISTED = 0, 1  # the first columns of `usage`
+_STRONG_RULES = 50
 _CONTEXTS = 200
 _DIMENSIONS = 12
 _WORD_CLASSES = 40
@@ -32,15 +35,14 @@ _TRUST = 6  # occurrences at which a word's own counts weigh as much as the gues
 class Recipe:
     """A language's `aspects-recipe.toml`, which describes the fields."""
 
-    rated: list[str]
+    texts: list[str]
+    words: int
     phrases: int
-    articles: list[str]
     targets: list[str]
     swapped_share: float
     categories: list[str]
     polarity_penalty: float
     polarity: dict[str, float]
-    unrated: Sequence[str] = ()
     kept_from_targets: Sequence[str] = ()
     extra_targets: str | None = None
     add_plain_mentions: bool = False
@@ -51,25 +53,19 @@ def recipe(language: str) -> Recipe:
 
 
 def learn_phrases(language: str) -> tuple[Patterns, np.ndarray]:
-    """Rules from rated reviews and their titles, scaled so that a strong one weighs about 1."""
-    rated = pl.concat(map(training_corpus, recipe(language).rated)).filter(
-        pl.col("label") != "neutral"
+    """The built-in model's main rules, scaled so that a strong one weighs about 1.
+
+    It is built again without the sources that have aspect labels. Otherwise its rules would seem
+    surer on those sentences than they are on new ones.
+    """
+    labelled = [name for name, file in SOURCES[language].items() if file.endswith(".xml")]
+    model = build_model(language, labelled)
+    table, weights = model.table, tones(model.table.weights, model.classes)[:, 0]
+    kept = largest(
+        np.abs(weights) * np.sqrt(table.counts.sum(axis=1) + 3), recipe(language).phrases
     )
-    titles = rated.select(text="title", label="label").drop_nulls()
-    rows = pl.concat([rated.select("text", "label"), titles])
-    rows = rows.filter(pl.Series(map(text_key, rows["text"])).is_first_distinct())
-    classifier = RuleClassifier(
-        language, recipe(language).phrases, prior=None, class_weight="balanced"
-    )
-    table = classifier.fit(rows["text"], rows["label"]).model_.table
-    # Stars make subjects look like verdicts: people write of a battery when it fails.
-    nouns = listed_nouns(language)
-    subjects = nouns | {
-        f"{article} {noun}" for noun in nouns for article in recipe(language).articles
-    }
-    table = table.take(np.flatnonzero([name not in subjects for name in table.patterns.describe()]))
-    weights = table.weights[:, 1] - table.weights[:, 0]
-    return table.patterns, (weights / np.sort(np.abs(weights))[-50]).astype(np.float16)
+    weights = weights[kept] / np.sort(np.abs(weights[kept]))[-_STRONG_RULES]
+    return table.patterns.take(kept).compact(), weights.astype(np.float16)
 
 
 def _neighbour_shares(tokens: Tokens, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -103,10 +99,10 @@ def learn_usage(language: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     """Words, their word_classes and their usage, from the words that stand next to them."""
     space, listed = shipped_space(language), listed_nouns(language)
     assert space is not None
-    sources = [*recipe(language).rated, *recipe(language).unrated]
+    sources, known = recipe(language).texts, space.words[: recipe(language).words]
     texts = pl.concat(training_corpus(name)["text"].head(8000) for name in sources)
     nouns = sorted(noun for noun in listed if noun + "s" in listed)
-    scanner = Scanner(language, [*space.words, *nouns])
+    scanner = Scanner(language, [*known, *nouns])
     words = scanner.vocabulary.words
     tokens = scanner.scan(texts).in_vocabulary(scanner.vocabulary)
     shares, counts = _neighbour_shares(tokens, len(words))

@@ -12,6 +12,7 @@ from sentirule.aspects.linear import FeatureRows, Layout
 from sentirule.lexicon.word_space import shipped_space
 
 _STEPS = 60
+_COLUMNS = 129  # polarity, and the main half of the sentence space
 
 
 def word_traits(background: Background, meaning: float, usage: float) -> np.ndarray:
@@ -22,7 +23,7 @@ def word_traits(background: Background, meaning: float, usage: float) -> np.ndar
     if space := shipped_space(background.language.code):
         rows = space.rows(words)
         traits = np.hstack(
-            [traits, space.vectors[rows] * np.float32(meaning) * (rows >= 0)[:, None]]
+            [traits, space.vectors[rows, :_COLUMNS] * np.float32(meaning) * (rows >= 0)[:, None]]
         )
     return traits
 

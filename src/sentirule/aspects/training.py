@@ -12,7 +12,7 @@ from sentirule.aspects.linear import Detector, Linear
 from sentirule.aspects.mentions import CONFLICT, Mentions, review_runs
 from sentirule.errors import InputError
 from sentirule.kernel.encoder import SentenceEncoder
-from sentirule.kernel.fitting import Fit, class_targets, fit_kernel
+from sentirule.kernel.fitting import Fit, fit_kernel
 from sentirule.kernel.projection import typical_gamma
 from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.reviews.semeval import Corpus
@@ -189,7 +189,7 @@ class Trainer:
         weights = np.ones(len(indexes)) if weights is None else weights[mentions.sentences]
         fit = self._fit(
             Features(None, dense, design.own()),
-            class_targets(indexes, len(classes)),
+            classes.targets[indexes],
             self._groups[mentions.sentences],
             weights,
             penalty,

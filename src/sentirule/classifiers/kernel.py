@@ -19,7 +19,7 @@ from sentirule.kernel.documents import (
     sentiment_axis,
 )
 from sentirule.kernel.encoder import SentenceEncoder
-from sentirule.kernel.fitting import class_targets, fit_kernel
+from sentirule.kernel.fitting import fit_kernel
 from sentirule.kernel.model import KernelModel, make_scorer
 from sentirule.kernel.weights import KernelWeights
 from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
@@ -100,7 +100,7 @@ class KernelClassifier(TextClassifier):
         columns = DocumentFeatures.learn(documents, space, sentiment_axis(encoder))
         fit = fit_kernel(
             columns.transform(documents),
-            class_targets(indexes, len(classes), classes.order),
+            classes.targets[indexes],
             groups=text_groups(tokens) if groups is None else groups,
             weights=weights,
             n_components=_COMPONENTS,

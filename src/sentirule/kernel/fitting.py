@@ -34,16 +34,6 @@ class Fit:
     held_out_rows: np.ndarray
 
 
-def class_targets(
-    indexes: np.ndarray, n_classes: int, order: tuple[int, ...] | None = None
-) -> np.ndarray:
-    """A column of ±1 for each class, or one column of ranks for two classes or ordered ones."""
-    if order or n_classes == 2:
-        ranks = np.argsort(order or range(n_classes))
-        return np.linspace(-1, 1, n_classes, dtype=np.float32)[ranks][indexes, None]
-    return (2 * np.eye(n_classes, dtype=np.float32) - 1)[indexes]
-
-
 def _numbered(groups: ArrayLike) -> np.ndarray:
     try:
         return np.unique(groups, return_inverse=True)[1]

@@ -16,7 +16,6 @@ from sentirule.errors import InputError
 from sentirule.kernel.direct import Primal
 from sentirule.kernel.fitting import (
     MAX_PRIMAL_WIDTH,
-    class_targets,
     fit_kernel,
     make_problem,
     penalty_grid,
@@ -93,7 +92,7 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
         classes, indexes = Classes.encode(y, self.ordered)
         # Labels are all that a large fit holds for each row, so they take a byte where they can.
         indexes = indexes.astype(np.min_scalar_type(len(classes)))
-        targets = class_targets(indexes, len(classes), classes.order)
+        targets = classes.targets.astype(np.float32)[indexes]
         targets = targets if classes.order else targets.astype(np.int8)
         fit = fit_kernel(
             self._features(X),
@@ -140,7 +139,7 @@ class RLSClassifier(ClassifierMixin, BaseEstimator):
         labels = Classes.encode(classes)[0].labels if is_first else self.classes_
         if not np.isin(y, labels).all():
             raise InputError(f"Some labels are not among the classes {labels.tolist()}.")
-        targets = class_targets(np.searchsorted(labels, y), len(labels))
+        targets = Classes(labels).targets.astype(np.float32)[np.searchsorted(labels, y)]
         problem = make_problem(self._features(X), targets, sample_weight, None)
         self.alpha_ = float(penalty_grid(problem, 1, 1 if self.alpha is None else self.alpha)[0])
         if is_first:

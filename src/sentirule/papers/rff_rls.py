@@ -21,7 +21,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from sentirule.errors import InputError, import_extra
 from sentirule.evaluation.metrics import measure
-from sentirule.kernel.fitting import class_targets, fit_kernel
+from sentirule.kernel.fitting import fit_kernel
 from sentirule.kernel.weights import Features
 from sentirule.papers.datasets import locate
 from sentirule.papers.results import Row, mean_and_std
@@ -34,6 +34,7 @@ from sentirule.papers.rff_rls_features import (
 from sentirule.papers.rff_rls_output import draw_accuracies, draw_errors, write_arff
 from sentirule.progress import track
 from sentirule.reviews.semeval import read_semeval
+from sentirule.scoring.classes import Classes
 from sentirule.scoring.folds import deal_folds
 from sentirule.threads import thread_count
 
@@ -169,7 +170,7 @@ def _rls_rows(domain: str, train: Opinions, test: Opinions) -> Iterator[Row]:
             # With the folds as groups, the engine's held-out scores are those of ten refits.
             fit = fit_kernel(
                 _rls_features(kernel, mapped),
-                class_targets(train.y, len(CLASSES)),
+                Classes(np.array(CLASSES)).targets[train.y],
                 groups=train.folds(protocol),
                 penalty=rls.alpha,
                 gamma=rls.gamma,

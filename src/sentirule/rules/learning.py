@@ -12,7 +12,7 @@ from sentirule.rules.corpus import Corpus
 from sentirule.rules.given import NO_VECTOR, Knowledge
 from sentirule.rules.model import Weighting
 from sentirule.rules.patterns import Patterns
-from sentirule.rules.solver import WEIGHTING, Fit, Problem, Solution, largest
+from sentirule.rules.solver import Fit, Problem, Solution, largest
 from sentirule.rules.spool import Spool
 from sentirule.rules.table import BUILT_IN, EXTENDED, MINED, RuleTable
 from sentirule.rules.tracing import trace_sources
@@ -128,7 +128,7 @@ def learn(
     baseline = mix.intercepts + final.solution.bias @ mix.own
     if given.prior_baseline is not None:
         baseline += given.prior_baseline @ mix.prior
-    return table, baseline, replace(WEIGHTING, strong=strong_weight(table, classes))
+    return table, baseline, replace(problem.weighting, strong=strong_weight(table, classes))
 
 
 def _screen(problem: Problem, groups: np.ndarray, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:

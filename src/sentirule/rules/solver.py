@@ -5,7 +5,7 @@ as that ratio suggests. The other is a linear function of its word's vector and 
 linear in the matches, so their sum is an ordinary rule weight.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,15 +19,16 @@ from sentirule.rules.model import Weighting
 from sentirule.rules.spool import Spool
 from sentirule.scoring.classes import Classes
 
-# Chosen on held-out parts of training files. Variances are those of a text's summed score.
+# All were chosen on held-out parts of training files. Variances are those of a text's score.
 WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6, closing=1.4)
-SLACK = 1.6  # the noise of a label, against a variance of 1 for a text's own rules
-SOFTMAX_SLACK = 0.5
-RATIO_SMOOTHING = 1.5
+# The noise of a label, against a variance of 1 for a text's own rules.
+SCALE_NOISE, SOFTMAX_NOISE = 1.6, 0.5
+# The spread of the scores from ratios alone. With START_ROWS rows, it is half of that.
+SCALE_START, SOFTMAX_START, START_ROWS = 0.8, 0.4, 2000
+RATIO_SMOOTHING = 3.0  # texts, with up to three outputs; less with more, whose classes are rare
 LEAST_PHRASE_RATIO = 0.4  # phrases such as "of the" cost time and say nothing
-START_SPREAD, START_ROWS = 0.8, 2000  # of the scores by ratios alone; half of it with these rows
-MEANING_VARIANCE, POLARITY_VARIANCE, BIAS_VARIANCE = 0.55, 0.3, 0.5
-CLASSES_POWER = 0.5  # many classes are subjects, and subjects are what the space knows best
+MEANING_VARIANCE, POLARITY_VARIANCE, BIAS_VARIANCE = 0.46, 0.3, 0.5
+CLASSES_POWER = 0.7  # many classes are subjects, and subjects are what the space knows best
 SPACE_ROWS, SPACE_FADE = 50, 0.6  # past these rows a class, the space gives way to own rules
 MANY_ROWS, FEW_COLUMNS = 5000, 64  # with so many rows a class, the main columns do all the good
 _ROW_VISITS, _PASSES = 100_000, (3, 30)  # many rows settle the weights in few passes
@@ -43,6 +44,16 @@ class Problem:
     classes: Classes
     y: np.ndarray
     seed: int
+
+    @property
+    def is_scale(self) -> bool:
+        """Whether the classes share one output."""
+        return bool(self.classes.targets.shape[1] == 1)
+
+    @property
+    def weighting(self) -> Weighting:
+        """What comes before a "but" says less of a verdict, but no less of a subject."""
+        return WEIGHTING if self.classes.poles else replace(WEIGHTING, concession=1.0, closing=1.0)
 
     def count(self, weights: np.ndarray, by_class: bool = True) -> np.ndarray:
         """The weight of the rows that match each candidate, in a column for each class or one."""
@@ -81,12 +92,12 @@ class Fit:
     def _ratios(self, rules: np.ndarray) -> np.ndarray:
         """How far each rule favours the top of each output, as a smoothed log-ratio."""
         high, totals = self.counts.take(rules, axis=0), self._totals
-        if self.problem.classes.targets.shape[1] == 1:
+        if self.problem.is_scale:
             upward = (self.problem.classes.targets.astype(np.float32) + 1) / 2
             high, totals = high @ upward, totals @ upward
         share = (totals + 1) / (self._totals.sum() + 2)
         low = np.maximum(self.texts[rules, None] - high, 0)
-        smoothing = np.float32(2 * RATIO_SMOOTHING)
+        smoothing = np.float32(RATIO_SMOOTHING * min(3 / high.shape[1], 1) ** 0.5)
         return np.log((high / share + smoothing) / (low / (1 - share) + smoothing))
 
     def choose(self, allowed: np.ndarray, limit: int) -> np.ndarray:
@@ -120,7 +131,7 @@ class Fit:
             dense_variances = np.array([*[meaning] * width, polarity, BIAS_VARIANCE])
             beliefs, weights = (
                 (starts, variances, dense_variances),
-                self.weights / (SLACK if targets.shape[1] == 1 else SOFTMAX_SLACK),
+                self.weights / (SCALE_NOISE if problem.is_scale else SOFTMAX_NOISE),
             )
             passes = int(np.clip(_ROW_VISITS // self.n_rows, *_PASSES))
             own, dense = fit_linear(
@@ -132,14 +143,14 @@ class Fit:
     def _own_beliefs(self, rules: np.ndarray, sample: csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Where each own weight starts, and its variance. `sample` has some rows' matches."""
         starts = self._ratios(rules)
-        roots = np.sqrt(np.abs(starts))
-        starts *= roots
+        starts *= np.sqrt(np.abs(starts))  # to the power 1.5, which favours the clear rules
         variances = np.abs(starts)
         usage = (
             self.texts[rules] * np.mean(np.square(sample.data) if sample.nnz else 0) / self.n_rows
         )
         variances /= np.maximum(usage @ variances, 1e-3)
-        spread = START_SPREAD * self.n_rows / (self.n_rows + START_ROWS)
+        spread = SCALE_START if self.problem.is_scale else SOFTMAX_START
+        spread *= self.n_rows / (self.n_rows + START_ROWS)
         starts *= spread / np.maximum((sample @ starts).std(axis=0), 1e-3)
         return starts, variances
 
@@ -153,7 +164,11 @@ class Fit:
             kernels.renumber(tuple(found), numbers, kept)
             size = kept[2][len(rows)]
             matches = Matches(kept[0][:size], kept[1][:size], kept[2][:-1].astype(np.int32))
-            matrix = WEIGHTING.strengths(matches, np.float32), matches.patterns, matches.offsets
+            matrix = (
+                self.problem.weighting.strengths(matches, np.float32),
+                matches.patterns,
+                matches.offsets,
+            )
             dense = np.zeros((len(rows), width + 2), np.float32)
             dense[:, -1] = 1
             if width:
