@@ -1,5 +1,8 @@
 """Each feature through Python and the command line, from one review to 100,000."""
 
+import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,6 +20,8 @@ from sentirule.text.stemming import stop_words
 
 SIZES = (1, 1000, 100_000)
 SHORT, LONG = "short English", "long English"
+_PREDICT_TARGETS = {1: 1, 100_000: 10}
+_FIRST_RELEASE = "5cf8d99"
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -29,6 +34,7 @@ def run(bench: Bench) -> Iterator[Result]:
     yield from _training(bench)
     yield from _other_features(bench)
     yield from _commands(bench, saved)
+    yield from _first_runs(bench)
 
 
 def _each(bench: Bench, work: Callable[[], Any], rows: int) -> float:
@@ -57,6 +63,7 @@ def _scoring(bench: Bench, fasttext: Any) -> Iterator[Result]:
                 _each(bench, partial(sentirule.load(language).predict, texts), rows),
                 "fastText",
                 _each(bench, partial(fasttext.predict, part), rows) * len(texts) / len(part),
+                _PREDICT_TARGETS.get(rows) if kind in (SHORT, LONG) else None,
             )
 
 
@@ -102,18 +109,15 @@ def _training(bench: Bench) -> Iterator[Result]:
     for case, frame in cases.items():
         texts, labels = map(list, frame)
         lines = peers.write_fasttext(bench.folder / "everyday.txt", texts, labels)
-        ours = bench.time(
-            partial(sentirule.RuleClassifier().fit, texts, labels), warm=len(texts) < 5000
-        )
-        rivals = {
-            "fastText": bench.time(partial(peers.train_fasttext, lines), 1, warm=False),
-            "TF-IDF + LinearSVC": bench.time(
-                partial(peers.tf_idf_svm().fit, texts, labels), 1, warm=False
-            ),
-        }
-        yield Result(
-            f"`RuleClassifier.fit`, {case}", ours, *min(rivals.items(), key=lambda r: r[1])
-        )
+        is_small, model = len(texts) < 5000, sentirule.RuleClassifier()
+        ours = bench.time(partial(model.fit, texts, labels), warm=is_small)
+        # A model builds its lookup tables when it first scores, which a peer does not have to.
+        first = bench.time(partial(model.predict, texts[:1]), 1, warm=False)
+        svm = bench.time(partial(peers.tf_idf_svm().fit, texts, labels), warm=is_small)
+        fasttext = bench.time(partial(peers.train_fasttext, lines), 1, warm=False)
+        peer = ("TF-IDF + LinearSVC", svm) if is_small or svm < fasttext else ("fastText", fasttext)
+        note = f"the first `predict` then takes {first * 1000:.0f} ms"
+        yield Result(f"`RuleClassifier.fit`, {case}", ours, *peer, 1, note=note)
 
 
 def _other_features(bench: Bench) -> Iterator[Result]:
@@ -152,9 +156,10 @@ def _commands(bench: Bench, fasttext: Path) -> Iterator[Result]:
         fit, folds = (bench.python(peers.FASTTEXT_FOLDS, path, k).seconds for k in (1, 5))
         mining = bench.python(peers.PYFIM_RULES, path, " ".join(stop_words("en"))).seconds
         vader = "VADER, scoring only", bench.vader_seconds(pl.read_csv(path)["text"].to_list())
+        target = 2 if rows == SIZES[-1] else None
         for arguments, peer in (
-            (["predict", "--explain"], ("fastText script, with no reasons", scoring[1])),
-            (["train", "-o", model], ("fastText script", fit)),
+            (["predict", "--explain"], ("fastText script, with no reasons", scoring[1], target)),
+            (["train", "-o", model], ("fastText script", fit, target)),
             (["evaluate"], scoring),
             (["evaluate", "--cv", 5], ("fastText script", folds)),
             (["mine"], ("PyFIM script, itemsets only", mining)),
@@ -175,15 +180,21 @@ def _commands(bench: Bench, fasttext: Path) -> Iterator[Result]:
     )
     yield Result("`load`, a trained model", ours, "fastText", peer)
 
-    path = file(SHORT, 1000)
-    with tempfile.TemporaryDirectory() as cache:
-        for arguments in (
-            ["predict"],
-            ["train", "-o", model],
-            ["report", "-o", bench.folder / "everyday.html"],
-        ):
-            first = bench.process([SENTIRULE, *arguments, path], NUMBA_CACHE_DIR=cache)
-            note = "compiles the kernels that the commands above it did not"
-            yield Result(
-                f"First `sentirule {arguments[0]}` after installing", first.seconds, note=note
-            )
+
+def _first_runs(bench: Bench) -> Iterator[Result]:
+    """Each command with nothing compiled, beside the first release from the git history."""
+    reviews(bench, SHORT, 1000).write_csv(path := bench.folder / "first.csv")
+    archive, released = bench.folder / "released.zip", bench.folder / "released"
+    command = ["git", "archive", "-o", archive, f"{_FIRST_RELEASE}:src"]
+    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    shutil.unpack_archive(archive, released)
+
+    def seconds(*arguments: Any, **environment: str) -> float:
+        with tempfile.TemporaryDirectory() as cache:
+            command = [sys.executable, "-m", "sentirule", *arguments, path]
+            return bench.process(command, NUMBA_CACHE_DIR=cache, **environment).seconds
+
+    for arguments, target in ((["predict"], None), (["report", "-o", "first.html"], 1.5)):
+        before = seconds(*arguments, PYTHONPATH=str(released))
+        case = f"First `sentirule {arguments[0]}` after installing"
+        yield Result(case, seconds(*arguments), "the first release", before, target)

@@ -29,10 +29,10 @@ def run(bench: Bench) -> Iterator[Result]:
         model.set_params(prior=prior)
         seconds = bench.time(lambda: model.fit(texts, labels))
         note = f"test accuracy {model.score(unseen, test['label']):.1%} to {peer_accuracy:.1%}"
-        yield Result(f"{name}, 25,000 reviews", seconds, "fastText", peer_fit, 2, note=note)
+        yield Result(f"{name}, 25,000 reviews", seconds, "fastText", peer_fit, 5, note=note)
     for name, scorer in (("trained model", model), ('`load("en")`', sentirule.load("en"))):
         seconds = bench.time(lambda scorer=scorer: scorer.predict(unseen), 5)
-        yield Result(f"`predict`, {name}, 25,000 reviews", seconds, "fastText", peer_predict, 8)
+        yield Result(f"`predict`, {name}, 25,000 reviews", seconds, "fastText", peer_predict, 10)
 
     train.select("text", "label").write_parquet(table := bench.folder / "imdb.parquet")
     (line := bench.folder / "line.txt").write_text("A lovely film with a weak ending.\n")
