@@ -14,6 +14,7 @@ RESULTS = ROOT / "benchmarks" / "results.json"
 AREAS = {
     "rules": "Rules on IMDB",
     "builtin": "Built-in model",
+    "languages": "Mixed languages",
     "lexicon": "Word lists",
     "mining": "Mining",
     "kernel": "Kernel engine",

@@ -24,7 +24,7 @@ from sentirule.text.stemming import fold
 LIST = "common-words.toml"
 TEXTS_PER_SOURCE, CHARACTERS_PER_TEXT = 6000, 400
 COUNTED_WORDS = 7000  # of each language, beside those that its folder has
-SLOTS, TRIGRAM_ROWS = 1 << 18, 1 << 14
+SLOTS, TRIGRAM_ROWS = 1 << 17, 1 << 14
 MOST_COST = 8 * NAT  # of one word, so that a name or a quotation cannot decide alone
 MARKUP = ("br", "quot", "amp", "nbsp", "www", "http", "https")
 
@@ -33,7 +33,8 @@ UNLISTED_WITH_TEXTS, UNLISTED_WITH_LIST, UNLISTED_IN_UNKNOWN = 0.1, 0.4, 0.7
 # How much of each kind of evidence goes into a language's frequencies; a source weighs 1.
 LIST_WEIGHT, WRITTEN_WEIGHT, OPINION_WEIGHT = 0.5, 0.7, 0.2
 # Shares of words that are typed without accents, or taken from other languages.
-UNACCENTED, FROM_NEAR, FROM_DEFAULT, FROM_ANY = 0.2, 0.15, 0.02, 0.003
+UNACCENTED, FROM_NEAR, FROM_DEFAULT, FROM_ANY = 0.2, 0.4, 0.02, 0.003
+SURELY_LISTED = 1e-3
 # Trigrams overlap, so each counts for a part. A language with few words keeps to the average.
 TRIGRAM_WEIGHT, TRIGRAM_SMOOTHING = 0.35, 400
 
@@ -96,7 +97,9 @@ def build(leave_out: Collection[str] = ()) -> Detector:
     spelling = _spelling_ratios(trigrams.T @ (shares > 0), near)
     unlisted = np.where(has_texts, UNLISTED_WITH_TEXTS, UNLISTED_WITH_LIST)
     unlisted = np.append(unlisted, UNLISTED_IN_UNKNOWN)
-    listed = np.column_stack([shares + FROM_NEAR * shares @ near, shares.mean(axis=1) / 4])
+    # If a neighbour had one of its kin's commonest words, its own list would hold it.
+    lent = np.where(shares > SURELY_LISTED, SURELY_LISTED / 10, shares)
+    listed = np.column_stack([shares + FROM_NEAR * lent @ near, shares.mean(axis=1) / 4])
     borrowed = FROM_DEFAULT * shares[:, :1] + FROM_ANY * shares.mean(axis=1, keepdims=True)
     guessed = _chance_by_length(words)[:, None] * np.exp(np.minimum(trigrams @ spelling, 3))
     costs = _as_costs(np.log((1 - unlisted) * listed + unlisted * guessed + borrowed))

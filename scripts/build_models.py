@@ -67,9 +67,7 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
     vectors = WordVectors(space or sentence_space(code), rules.patterns, opinions)
     singles, words, _ = single_words(rules.patterns)
     markers = singles[np.isin(words, [each.marker for each in language.constructions])]
-    problem = Problem(
-        rows, rules, _match(rules.patterns, tokens), vectors, markers, settings.label_noise
-    )
+    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors, markers, settings)
     weights, baseline, held_out = fit_weights(problem)
 
     table = replace(

@@ -20,7 +20,7 @@ SHORTEST_MISSPELLED = 5
 LONG_WORD = 7  # one letter away from a word of this length, there is seldom another
 MOST_ERRORS = 0.05  # a spelling with more than this share of a word's uses is a word of its own
 CLEAR_LEANING = 0.7
-SHORTEST_HEAD, SHORTEST_MODIFIER = 4, 3
+SHORTEST_HEAD, SHORTEST_MODIFIER = 4, 4
 LEAST_COSINE = 0.55
 LEAST_EXPECTED = 0.5  # of the usual polarity of a listed word
 SPELLING_SHARE, MEANING_SHARE = 0.9, 0.7
@@ -100,8 +100,11 @@ def typing_errors(word: str) -> set[str]:
 
 
 def _compounds(listed: dict[str, float], words: list[str]) -> Iterator[Heir]:
+    modifiers = {word for word in words if len(word) >= SHORTEST_MODIFIER}
     for word in filter(str.isalpha, words):
-        heads = (word[cut:] for cut in range(SHORTEST_MODIFIER, len(word) - SHORTEST_HEAD + 1))
+        cuts = range(SHORTEST_MODIFIER, len(word) - SHORTEST_HEAD + 1)
+        # The first part must be a word too, but for a linking letter: "Abenteuer" is not "teuer".
+        heads = (word[cut:] for cut in cuts if {word[:cut], word[: cut - 1]} & modifiers)
         if head := next((head for head in heads if head in listed), None):
             yield word, head, SPELLING_SHARE
 

@@ -16,6 +16,7 @@ class Recipe:
     borrow: str = ""
     lends: Sequence[str] = ()
     label_noise: float = 1.0
+    neutral_share: float = 0.8
     taught: Mapping[str, int] = field(default_factory=dict)
     subjects: Mapping[str, str] = field(default_factory=dict)
     weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)

@@ -12,6 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from scripts.model_recipe import Recipe
 from scripts.model_rows import LABELS, N_FOLDS
 from scripts.model_rules import Rules
 from scripts.model_space import WordVectors
@@ -29,7 +30,6 @@ STARS_IN_CLAUSE = 0.6  # how far its review's stars move the teacher's verdict o
 NEUTRAL_ROW_WEIGHT = 0.3  # in fitting polarity
 OPINION_START = -1.5  # an opinion word counts against a plain fact by this times its size
 MOST_NEUTRAL_BOOST = 3.0  # more would let a handful of neutral rows claim common words
-NEUTRAL_SHARE = 0.8  # of the neutral class in calibration, against 1 for each pole
 _CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression's penalty
 
 
@@ -42,7 +42,7 @@ class Problem:
     matches: csr_array
     vectors: WordVectors
     markers: np.ndarray
-    label_noise: float
+    settings: Recipe
 
     def __post_init__(self) -> None:
         self.signs = self.rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
@@ -101,7 +101,7 @@ def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, fl
         (senses @ SENSE_STARTS)[problem.markers],
         0,
     )
-    noise = POLARITY_NOISE * problem.label_noise
+    noise = POLARITY_NOISE * problem.settings.label_noise
     weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / noise
     return _solve(problem.matches, targets, weights, starts, variances)
 
@@ -148,7 +148,7 @@ def _calibrate(problem: Problem, sums: np.ndarray) -> tuple[np.ndarray, np.ndarr
     signs, weights = problem.signs, np.zeros(len(sums))
     reviews = problem.on_full_scale if problem.on_full_scale.any() else problem.is_review
     for kind in (reviews, problem.is_sentence):
-        for sign, share in ((-1, 1), (0, NEUTRAL_SHARE), (1, 1)):
+        for sign, share in ((-1, 1), (0, problem.settings.neutral_share), (1, 1)):
             own = problem.rows["weight"].to_numpy() * (kind & (signs == sign))
             weights += share * own / max(own.sum(), 1)
     used = weights > 0

@@ -12,7 +12,7 @@ from sentirule.model_file import Parts
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence, Explanation
 from sentirule.scoring.model import ScoringModel
-from sentirule.scoring.verdicts import EMPTY, OTHER_LANGUAGE, Verdicts
+from sentirule.scoring.verdicts import EMPTY, OTHER_LANGUAGE, STATUSES, Verdicts
 from sentirule.text.buffers import (
     PIECE_SIZE,
     Column,
@@ -94,6 +94,12 @@ class MultilingualModel(ScoringModel):
         names = "scores", "status", "mixed", "places"
         return LanguageVerdicts(*(np.concatenate([getattr(p, n) for p in parts]) for n in names))
 
+    def predict(self, texts: Texts) -> np.ndarray:
+        """Each text's class, or "other-language" where no model could read it."""
+        verdicts = self.judge(texts)
+        answers = np.append(self.classes_, STATUSES[OTHER_LANGUAGE])
+        return answers[np.where(verdicts.status == OTHER_LANGUAGE, -1, verdicts.scores.argmax(1))]
+
     def judge_piece(self, piece: Column) -> LanguageVerdicts:
         texts, codes = utf8(piece), row_codes()
         places, other = self._places(piece, texts), len(codes) - 1
@@ -101,14 +107,14 @@ class MultilingualModel(ScoringModel):
         main = counts.argmax()
         # Copying out nearly all the texts would cost more than scoring the few others twice.
         if 8 * counts[main] > 7 * len(places):
-            found = self.model(codes[main]).judge_piece(texts)
+            found = self.model(str(codes[main])).judge_piece(texts)
             scores, status, mixed, counts[main] = found.scores, found.status, found.mixed, 0
         else:
             scores = np.empty((len(places), len(self.classes)))
             status, mixed = np.empty(len(places), np.uint8), np.empty(len(places), np.bool_)
         for place in np.flatnonzero(counts):
             rows = np.flatnonzero(places == place)
-            found = self.model(codes[place]).judge_piece(take_texts(texts, rows))
+            found = self.model(str(codes[place])).judge_piece(take_texts(texts, rows))
             scores[rows], status[rows], mixed[rows] = found.scores, found.status, found.mixed
         lacking = places == other
         scores[lacking], status[lacking], mixed[lacking] = 0, OTHER_LANGUAGE, False
@@ -151,7 +157,7 @@ class MultilingualModel(ScoringModel):
         from sentirule.io.arrays import from_numpy
 
         lines = np.full(len(column), "", object)
-        for place, code in enumerate(row_codes()[:-1]):
+        for place, code in enumerate(row_codes()[:-1].tolist()):
             if len(rows := np.flatnonzero(verdicts.places == place)):
                 is_list = type(column) is list
                 own = [column[row] for row in rows] if is_list else column.take(from_numpy(rows))

@@ -139,7 +139,7 @@ def test_the_language_of_texts_picks_the_model():
     assert language_for(["Me encantó la comida", "Llegó muy tarde"]) == "es"
     assert language_for(["It was a good buy"]) == language_for(["👍", ""]) == "en"
     assert language_for(["It was a good buy"], "Spanish") == "es"
-    for texts, language in [(["Das Gerät ist leider kaputt"], "auto"), (["Good"], "fr")]:
+    for texts, language in [(["Det er desværre gået i stykker"], "auto"), (["Good"], "da")]:
         with pytest.raises(InputError, match="sentirule train"):
             language_for(texts, language)
 

@@ -109,6 +109,14 @@ def test_a_title_joins_the_body_and_a_clash_gets_a_prefix(frame, reviews, classi
     assert scored["sentirule_confidence"].to_list() == expected.to_list()
 
 
+def test_auto_gives_each_row_its_own_language(frame):
+    texts = ["Die Jacke ist leider viel zu eng", "Super", "Il letto è molto comodo"]
+    mixed = frame.sparkSession.createDataFrame([*enumerate(texts)], ["id", "text"])
+    expected = sentirule.load("auto").predict_frame(texts)
+    assert collected(sentirule.spark.predict(mixed, "auto")).drop("id", "text").equals(expected)
+    assert expected["language"].gather([0, 2]).to_list() == ["de", "it"]
+
+
 def test_aspects_equal_one_machines(frame, reviews):
     found = collected(sentirule.spark.find_aspects(frame))
     assert found["id"].to_list() == reviews["id"].to_list()

@@ -24,7 +24,7 @@ ROW_BITS = 17  # of a slot; the rest check the hash
 
 _DECISIVE = 16 * NAT
 _CLOSE_KIN = 2  # as Norwegian and Swedish are to Danish
-_CHECK_EVERY, _MOST_WORDS, _MOST_OTHER_LETTERS = 6, 60, 40
+_CHECK_EVERY, _MOST_WORDS, _MOST_OTHER_LETTERS = 4, 60, 40
 _EAST_ASIAN_FIRST, _EAST_ASIAN_LAST = 0x2E80, 0xD7FF
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SPACE, _AT, _COLON, _SLASH = b" @:/"
@@ -89,7 +89,7 @@ def _read_word(
     return at, length, value, letter
 
 
-@subroutine
+@kernel(forceinline=True)
 def _find_row(slots: ndarray, value: int) -> int:
     slot, check = slot_and_check(value, len(slots))
     while slots[uint32(slot)]:
@@ -118,7 +118,7 @@ def _add_unknown(tables: Arrays, word: ndarray, length: int, own: ndarray, total
         totals[language] += min(int16(own[language] - least), int16(MOST_UNKNOWN_COST))
 
 
-@subroutine
+@kernel(forceinline=True)
 def _least(costs: ndarray) -> int:
     least = costs[0]
     for language in range(len(costs)):
@@ -126,7 +126,7 @@ def _least(costs: ndarray) -> int:
     return least
 
 
-@subroutine
+@kernel(forceinline=True)
 def _leader(totals: ndarray, lead: int) -> tuple[int, int]:
     """The cheapest language, and how many others cost less than `lead` more."""
     least, close = _least(totals), int16(0)
