@@ -30,19 +30,20 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SPACE, _AT, _COLON, _SLASH = b" @:/"
 
 
-@kernel(forceinline=True)
+# The build calls these three from Python too.
+@kernel
 def extend_hash(value: int, letter: int) -> int:
     return int64((uint64(value) ^ uint64(letter)) * _MULTIPLIER)
 
 
-@kernel(forceinline=True)
+@kernel
 def slot_and_check(value: int, slots: int) -> tuple[int, int]:
     """Where to look for a word's hash among a power of two of slots, and what to find there."""
     high = int64(uint64(value) >> uint64(28))
     return high & slots - 1, high >> 21
 
 
-@kernel(forceinline=True)
+@kernel
 def trigram_row(first: int, second: int, third: int, rows: int) -> int:
     return slot_and_check(extend_hash(first << 32 | second << 16, third), rows)[0]
 
