@@ -1,5 +1,6 @@
 """The report's tables, as a folder with its topics file or as one workbook."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +22,8 @@ TABLES = (
 _TOPIC_COLUMNS = (
     "topic kind terms reviews negative positive stars_lost low high parent share share_now cost"
 )
+_MOST_MENTIONS_IN_SHEET = 1_000_000
+_log = logging.getLogger("sentirule")
 
 
 def is_workbook(target: Path) -> bool:
@@ -52,6 +55,9 @@ def write_export(analysis: Analysis, target: Path, topics: Path | None) -> None:
     new = analysis.topics.filter("new")["topic"].to_list()
     tables = _tables(analysis, new, applied=topics is not None)
     if is_workbook(target):
+        if len(tables["mentions"]) > _MOST_MENTIONS_IN_SHEET:
+            del tables["mentions"]
+            _log.info("The mentions are too many for a sheet. Export to a folder to have them.")
         write_workbook({name: table for name, table in tables.items() if len(table)}, target)
         return
     target.mkdir(parents=True, exist_ok=True)

@@ -42,12 +42,13 @@ def encode_payload(
             pl.col("period").cast(pl.String).alias("from"),
             to=pl.col("end").cast(pl.String),
         ).to_dicts(),
-        "reviews": _reviews(analysis, rows, mentions, numbered),
         **_cells(analysis, numbered),
         "charts": [{"kind": c.story.kind, "query": c.story.query, **c.points} for c in charts],
     }
+    reviews = _reviews(analysis, rows, mentions, numbered)
     # With no "<" in it, no text can end the script element.
-    encoded = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    others = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    encoded = f'{{"reviews":{reviews},{others[1:]}'
     return Markup(encoded.replace("<", "\\u003c"))
 
 
@@ -60,8 +61,8 @@ def _position(column: str, values: pl.Series) -> pl.Expr:
 
 def _reviews(
     analysis: Analysis, rows: pl.DataFrame, mentions: pl.DataFrame, numbered: dict[str, pl.Expr]
-) -> dict[str, list[object]]:
-    """One list for each column. reader.js names the numbers in a mention and in an answer."""
+) -> str:
+    """JSON with one list for each column. data.js names the numbers in a mention and in an answer."""
 
     def by_row(table: pl.DataFrame, name: str, *numbers: pl.Expr | str) -> pl.DataFrame:
         held = table.join(rows, on="row", how="semi").sort("row", "start", maintain_order=True)
@@ -97,7 +98,8 @@ def _reviews(
             dateProblem="date_problem",
             dateCell=masked_texts(rows["date_cell"].cast(pl.String).str.head(80)),
         )
-        .to_dict(as_series=False)
+        .select(pl.all().implode())
+        .write_ndjson()
     )
 
 

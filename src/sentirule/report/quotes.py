@@ -8,7 +8,7 @@ import polars as pl
 from sentirule.insights.analysis import Analysis
 from sentirule.report.masking import FILLER, masked
 
-MOST_BYTES = 6_000_000
+MOST_BYTES = 8_000_000
 _LONGEST_IN_SAMPLE = 100_000
 _SET_ASIDE_CHARACTERS = 1000
 _ROW_BYTES, _MENTION_BYTES = 70, 35
