@@ -47,6 +47,7 @@ class Analysis:
     Attributes:
         topics: Problems, requests, praise and aspects, the weightiest of each kind first.
         mentions: Every mention of a topic.
+        tags: Each pair of a `row` and a `topic` that it mentions, once.
         trends: Each topic's test for a change. It is empty if the dates allow none.
         changes: Each change that was found, with what the groups have to do with it.
         periods: Volume and sentiment over time.
@@ -60,6 +61,7 @@ class Analysis:
 
     topics: pl.DataFrame
     mentions: pl.DataFrame
+    tags: pl.DataFrame
     trends: pl.DataFrame
     changes: pl.DataFrame
     periods: pl.DataFrame
@@ -96,8 +98,11 @@ class Analysis:
         """How many reviews mention each topic, by "group", "period", "language" or "question"."""
         if column not in ("group", "period", "language", "question"):
             raise InputError("Topics are counted by group, period, language or question.")
-        texts = self.answers if column == "question" else self.reviews
-        return summary.topics_by(column, texts, self.mentions, self.topics)
+        if column == "question":
+            tags = self.mentions.select("row", "topic", "question").drop_nulls().unique()
+            return summary.topics_by(column, self.answers, tags, self.topics)
+        tags = self.tags.with_columns(self.rows[column].gather(self.tags["row"]))
+        return summary.topics_by(column, self.reviews, tags, self.topics)
 
     def __repr__(self) -> str:
         return f"<Analysis: {len(self.topics)} topics in {len(self.reviews):,} reviews>"
@@ -201,6 +206,7 @@ def analyze(
         "ranked_by": "stars" if rated else "mentions",
         "comparison": None if sides is None else [side.describe() for side in sides],
     }
+    cells = mentioned.tocoo()
     return Analysis(
         topics=ranked.drop("number").with_columns(
             new=~pl.col("topic").is_in(list(known)) & (topics is not None)
@@ -208,6 +214,7 @@ def analyze(
         mentions=mentions.select(
             "row", table["topic"].gather(mentions["number"]), *_MENTION_COLUMNS.split()
         ),
+        tags=pl.DataFrame([counted["row"].gather(cells.row), table["topic"].gather(cells.col)]),
         trends=trends.tests,
         changes=trends.changes,
         periods=summary.period_table(counted, calendar.periods),

@@ -32,7 +32,7 @@ class Side:
     span: Span | None = None
 
     def describe(self) -> dict[str, str | None]:
-        first, last = (day and day.isoformat() for day in self.span or (None, None))
+        first, last = map(str, self.span) if self.span else (None, None)
         return {"name": self.name, "from": first, "to": last}
 
 

@@ -71,9 +71,12 @@ def read_sentiment(
 
     In a mixed file, the `preferred` language is the main one if a fair share of texts are in it.
     """
-    if overrides and not isinstance(model, str | os.PathLike | None):
+    model = model or AUTO
+    if isinstance(model, str | os.PathLike):
+        model = load(model, overrides)
+    elif overrides:
         raise InputError("Overrides correct a named or saved model. Give its name or path.")
-    chosen = load(model or AUTO, overrides) if overrides else _opened(model or AUTO)
+    chosen = _opened(model)
     if not isinstance(chosen, ScoringModel):
         raise InputError(_SWAPPED)
     texts = rows["text"].sample(min(len(rows), SAMPLE_ROWS), seed=0)

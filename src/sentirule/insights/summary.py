@@ -145,12 +145,10 @@ def in_small_groups(reviews: pl.DataFrame) -> int:
 
 
 def topics_by(
-    column: str, texts: pl.DataFrame, mentions: pl.DataFrame, topics: pl.DataFrame
+    column: str, texts: pl.DataFrame, tags: pl.DataFrame, topics: pl.DataFrame
 ) -> pl.DataFrame:
     """For each value of a column of `texts`, how many of its reviews mention each topic."""
-    if column not in mentions.columns:
-        mentions = mentions.select("row", "topic").join(texts.select("row", column), on="row")
-    counts = mentions.group_by(column, "topic").agg(reviews=pl.col("row").n_unique().cast(int))
+    counts = tags.group_by(column, "topic").agg(reviews=pl.len().cast(int))
     totals = texts.group_by(column).agg(with_text=pl.len().cast(int))
     return (
         counts.join(totals, on=column, nulls_equal=True)

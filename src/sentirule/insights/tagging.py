@@ -51,9 +51,10 @@ def place_mentions(mentions: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFram
 
 def mention_matrix(mentions: pl.DataFrame, rows: pl.Series, n_topics: int) -> sparse.csc_array:
     """Sparse, these ascending rows by topics: 1 where the row mentions the topic."""
-    pairs = mentions.select("row", "number").unique().filter(pl.col("row").is_in(rows.implode()))
-    places = rows.search_sorted(pairs["row"]).to_numpy(), pairs["number"].to_numpy()
-    return sparse.csc_array((np.ones(len(pairs)), places), (len(rows), n_topics))
+    mentions = mentions.select("row", "number").filter(pl.col("row").is_in(rows.implode()))
+    places = np.searchsorted(rows.to_numpy(), mentions["row"].to_numpy())
+    cells = np.ones(len(places), np.bool_), (places, mentions["number"].to_numpy())
+    return sparse.csc_array(cells, (len(rows), n_topics)).astype(float)
 
 
 def carried_over(rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.Series:

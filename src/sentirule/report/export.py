@@ -115,7 +115,7 @@ def _tagged_reviews(analysis: Analysis) -> pa.Table:
     taken.update(names)
     columns = [column.to_arrow() for column in added]
     topics = analysis.topics.with_row_index("number")
-    mentions = analysis.mentions.select("row", "topic").join(topics, on="topic")
+    mentions = analysis.tags.join(topics.select("topic", "number"), on="topic")
     mentioned = mention_matrix(mentions, rows["row"], len(topics)).astype("int8")
     unread = ~rows["read"].to_numpy()
     for number, name, kind in topics.select("number", "topic", "kind").iter_rows():

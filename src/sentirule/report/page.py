@@ -17,7 +17,7 @@ from sentirule.languages import languages_with, profile
 from sentirule.report.groups import describe_groups
 from sentirule.report.masking import FILLER, masked, shown_name
 from sentirule.report.payload import encode_payload
-from sentirule.report.quotes import best_quotes, choose_rows, scored_mentions
+from sentirule.report.quotes import best_quotes, choose_rows, quotable_mentions
 from sentirule.report.timeline import VOLUME, Timeline
 
 ASSETS = Path(__file__).parent / "assets"
@@ -27,7 +27,7 @@ _CONTRADICTIONS_SHOWN = 4
 
 def render_page(analysis: Analysis, title: str) -> str:
     groups, timeline = describe_groups(analysis), Timeline(analysis)
-    mentions = scored_mentions(analysis, groups.listed["group"])
+    mentions = quotable_mentions(analysis)
     rows = choose_rows(analysis, mentions, groups.listed["group"])
     topics = _topics(analysis)
     return (
@@ -53,7 +53,7 @@ def render_page(analysis: Analysis, title: str) -> str:
             contradictions=_contradictions(analysis),
             n_contradictions=len(analysis.contradictions),
             held=len(rows),
-            data=encode_payload(analysis, rows, mentions, groups.every, timeline.charts),
+            data=encode_payload(analysis, rows, groups.every, timeline.charts),
         )
     )
 

@@ -7,13 +7,13 @@ from markupsafe import Markup
 
 from sentirule.insights.analysis import Analysis
 from sentirule.report.masking import masked_texts, shown_name
+from sentirule.report.quotes import scored
 from sentirule.report.timeline import Chart
 
 
 def encode_payload(
     analysis: Analysis,
     rows: pl.DataFrame,
-    mentions: pl.DataFrame,
     groups: pl.DataFrame,
     charts: list[Chart],
 ) -> Markup:
@@ -45,7 +45,7 @@ def encode_payload(
         **_cells(analysis, numbered),
         "charts": [{"kind": c.story.kind, "query": c.story.query, **c.points} for c in charts],
     }
-    reviews = _reviews(analysis, rows, mentions, numbered)
+    reviews = _reviews(analysis, rows, numbered)
     # With no "<" in it, no text can end the script element.
     others = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     encoded = f'{{"reviews":{reviews},{others[1:]}'
@@ -59,17 +59,15 @@ def _position(column: str, values: pl.Series) -> pl.Expr:
     return pl.col(column).replace_strict(values, numbers, default=-1, return_dtype=pl.Int32)
 
 
-def _reviews(
-    analysis: Analysis, rows: pl.DataFrame, mentions: pl.DataFrame, numbered: dict[str, pl.Expr]
-) -> str:
-    """JSON with one list for each column. data.js names the numbers in a mention and in an answer."""
+def _reviews(analysis: Analysis, rows: pl.DataFrame, numbered: dict[str, pl.Expr]) -> str:
+    """JSON with a list for each column. data.js names the numbers in a mention and an answer."""
 
     def by_row(table: pl.DataFrame, name: str, *numbers: pl.Expr | str) -> pl.DataFrame:
-        held = table.join(rows, on="row", how="semi").sort("row", "start", maintain_order=True)
-        return held.select("row", pl.concat_list(numbers).alias(name)).group_by("row").agg(name)
+        return table.select("row", pl.concat_list(numbers).alias(name)).group_by("row").agg(name)
 
+    is_held = pl.col("row").is_in(rows["row"].implode())
     spans = by_row(
-        mentions,
+        scored(analysis.mentions.filter(is_held), analysis),
         "mentions",
         *(numbered["topic"], numbered["question"], pl.col("polarity").to_physical()),
         (pl.col("score") * 100).cast(pl.Int32),
@@ -77,7 +75,7 @@ def _reviews(
         pl.col("marks").list.eval(pl.element().explode().drop_nulls()),
     )
     answers = by_row(
-        analysis.answers,
+        analysis.answers.filter(is_held),
         "answers",
         *(numbered["question"], pl.col("sentiment").to_physical(), "start"),
         pl.col("start") + pl.col("text").str.len_chars(),
@@ -108,10 +106,9 @@ def _cells(analysis: Analysis, numbered: dict[str, pl.Expr]) -> dict[str, object
     keys = ["group", "period"]
     reviews = analysis.reviews.select("row", numbered["group"], numbered["period"])
     cells = reviews.group_by(keys).len("reviews").sort(keys).with_row_index("cell")
-    problems = analysis.mentions.join(analysis.topics.filter(kind="problem"), "topic", "semi")
+    problems = analysis.tags.join(analysis.topics.filter(kind="problem"), "topic", "semi")
     counts = (
         problems.select("row", numbered["topic"])
-        .unique()
         .join(reviews, on="row")
         .join(cells, on=keys)
         .group_by("topic", "cell")

@@ -12,6 +12,7 @@ MOST_BYTES = 8_000_000
 _LONGEST_IN_SAMPLE = 100_000
 _SET_ASIDE_CHARACTERS = 1000
 _ROW_BYTES, _MENTION_BYTES = 70, 35
+_ENOUGH_TO_CHOOSE, _LOTS = 3000, 10_000
 _IDEAL_CHARACTERS = 70
 _CANDIDATES, _QUOTES = 40, 2
 _WORD_START = r"\b\w{3,4}"  # enough to match most inflections
@@ -26,8 +27,15 @@ class Quote:
     language: str
 
 
-def scored_mentions(analysis: Analysis, groups: pl.Series) -> pl.DataFrame:
-    """Mentions with a `score` as quotes, their period, and a number for each of these `groups`.
+def quotable_mentions(analysis: Analysis) -> pl.DataFrame:
+    """The mentions that quotes are chosen from, which for a very common topic are a sample."""
+    kept = _ENOUGH_TO_CHOOSE / pl.len().over("topic")
+    drawn = pl.col("row").hash() % _LOTS < _LOTS * kept
+    return scored(analysis.mentions.filter(drawn), analysis)
+
+
+def scored(mentions: pl.DataFrame, analysis: Analysis) -> pl.DataFrame:
+    """Mentions with their review's group and period, and a `score` as quotes.
 
     A good quote is a sure mention, agrees with its review, is recent and in the main language, and
     is one short sentence that says little else.
@@ -35,13 +43,13 @@ def scored_mentions(analysis: Analysis, groups: pl.Series) -> pl.DataFrame:
     present = date.fromisoformat(analysis.health["present_since"] or date.min.isoformat())
     reviews = analysis.rows.select(
         "period",
-        group=pl.when(pl.col("group").is_in(groups.implode())).then(pl.col("group").rank("dense")),
+        "group",
         overall="polarity",
         at_present=(pl.col("date") >= present).fill_null(False),
         in_main_language=pl.col("language") == analysis.health["language"],
     )
     size = (pl.col("quote_end") - pl.col("quote_start")).cast(pl.Float32).clip(1)
-    return analysis.mentions.hstack(reviews[analysis.mentions["row"]]).with_columns(
+    return mentions.hstack(reviews[mentions["row"]]).with_columns(
         score=pl.col("agreement").fill_nan(0).fill_null(0)
         + 0.3 * (pl.col("polarity") == pl.col("overall"))
         + 0.2 * pl.col("in_main_language")
@@ -111,7 +119,7 @@ def choose_rows(analysis: Analysis, mentions: pl.DataFrame, groups: pl.Series) -
     `groups` are those that the page lists.
     """
     surest = analysis.contradictions.select("row", contradicts=pl.col("confidence"))
-    counts = mentions.group_by("row").len("n_mentions")
+    counts = analysis.mentions.group_by("row").len("n_mentions")
     size = pl.col("text").str.len_bytes().cast(pl.Int64)
     size = pl.when("read").then(size).otherwise(size.clip(0, _SET_ASIDE_CHARACTERS))
     rows = (
@@ -138,7 +146,7 @@ def _sample(rows: pl.DataFrame, mentions: pl.DataFrame, groups: pl.Series) -> pl
             "row",
             turn=pl.min_horizontal(
                 turn("topic", "polarity", "question", each=8),
-                turn("topic", "group"),
+                turn("topic", shown_group),
                 turn("topic", "period") * 2,
             ),
         )

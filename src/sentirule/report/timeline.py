@@ -116,7 +116,7 @@ class Timeline:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.periods = analysis, analysis.periods
         self.dated = analysis.rows.filter(pl.col("period").is_not_null()).drop("text")
-        found = analysis.mentions.group_by("topic").agg(pl.col("row").unique())
+        found = analysis.tags.group_by("topic").agg("row")
         times = analysis.rows.select("date", "period")
         self.pairs = {topic: times[rows].drop_nulls() for topic, rows in zip(*found, strict=True)}
         self.overall: list[Story] = []
