@@ -61,8 +61,8 @@ def main() -> None:
     print("\n| Space | Words | Dimensions | Opposed, encoder alone | Opposed, as shipped |")
     print("|---" * 5 + "|")
     for language in ("en", "es"):
-        space, sizes = shipped_space(language), shipped_word_lists(language).polarities
-        signs = np.sign([sizes.get(word, 0) for word in space.words])
+        space, listed = shipped_space(language), shipped_word_lists(language).polarities
+        signs = np.sign([listed.get(word, 0) for word in space.words])
         polar, signs = space.vectors[signs != 0], signs[signs != 0]
         print(
             f"| `{language}` | {len(space):,} | {polar.shape[1]} "
