@@ -175,6 +175,12 @@ def test_the_last_words_of_a_long_text_count_for_more():
     assert last == pytest.approx(first * solver.WEIGHTING.closing)
 
 
+def test_swapping_a_word_for_people_changes_nothing():
+    model = RuleClassifier().fit(*reviews(100))
+    texts = [f"The {people} waiter was not bad" for people in ("mexican", "swedish", "disabled")]
+    assert not np.ptp(model.predict_proba(texts), axis=0).any()
+
+
 def test_words_for_people_gain_no_weight_by_extension():
     model = RuleClassifier(prior=None).fit(*reviews(100))
     assert not model.explain("handicapped vietnamese women").evidence

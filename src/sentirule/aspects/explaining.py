@@ -122,7 +122,7 @@ def _strongest(
         for at in range(offsets[mention], offsets[mention + 1] if label != rival else 0):
             token = int64(sources[at])
             if token >= 0:
-                # Words that hold an opinion anywhere outrank those that lean only a little,
+                # Words that hold an opinion anywhere outrank those that only hint at one,
                 # and a target is not the opinion about itself. Praise before a "but" does count
                 # against what follows, yet it is not the opinion about it.
                 trust = (

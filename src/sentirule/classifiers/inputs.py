@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,7 +31,7 @@ def training_rows(
     return texts, classes, indexes
 
 
-def open_prior(prior: Any, language: str) -> RuleModel | None:
+def open_prior(prior: object, language: str) -> RuleModel | None:
     """The model that a `prior` parameter stands for."""
     if prior == "auto":
         return load(language) if language_file(language, "model.sentirule").is_file() else None
@@ -69,7 +68,7 @@ def _by_class(classes: Classes, class_weight: dict[Label, float]) -> np.ndarray:
 def row_weights(
     classes: Classes,
     indexes: np.ndarray,
-    class_weight: Any = None,
+    class_weight: str | dict[Label, float] | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> np.ndarray:
     """Each row's weight, with a mean of 1 over the rows that count."""

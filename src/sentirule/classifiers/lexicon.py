@@ -65,9 +65,9 @@ class LexiconClassifier(TextClassifier):
         (unfitted: from those of each call).
     lexicon : a file of polar words to use in place of the shipped ones: SentiWordNet, ML-SentiCon
         or a table with the columns `word` and `score`. A .toml file replaces every list.
-    sizes : a file of the first three kinds, which only sets the sizes of the listed words.
+    sizes : a file of the first three kinds, which only sets the strengths of the listed words.
     negation : "clause", or "sentence" for the published rule that flips a sentence's whole rest.
-    induce : whether `fit` adds words of the training texts that lean clearly one way.
+    induce : whether `fit` adds words of the training texts that clearly go with good or bad labels.
     ordered : the labels from low to high. By default their names or their scores tell.
     classes : 2, 3 or 5, for use without `fit`.
     """
@@ -117,7 +117,9 @@ class LexiconClassifier(TextClassifier):
         if induced := dict(compress(induced.items(), shareable)):
             candidates.append((induced, held_out_parts(scorer, tokens, ranks)))
         if not candidates:
-            raise InputError("No word leans clearly one way. Give more texts, or a lexicon.")
+            raise InputError(
+                "No word clearly goes with good or bad labels. Give more texts, or a lexicon."
+            )
         # Induced words can be mere topics, so they stay unless they do worse on unseen texts.
         most_right = -1
         for induced, parts in candidates:

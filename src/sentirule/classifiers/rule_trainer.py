@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import cache
 from itertools import chain
 from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,7 +63,7 @@ class RuleTrainer:
         corpus = self._scan(iter([texts]))
         return self._learn(*corpus, classes, indexes, weights)
 
-    def fit_batches(self, batches: Iterable[tuple[Texts, Any]]) -> Self:
+    def fit_batches(self, batches: Iterable[tuple[Texts, Sequence[Label]]]) -> Self:
         """Learn from (texts, labels) pairs that are read once, in bounded memory."""
         labels: list[Label] = []
         shared: dict[Label, Label] = {}

@@ -99,7 +99,7 @@ class Metrics:
         names = "accuracy balanced_accuracy macro_precision macro_recall macro_f1 coverage"
         return {name: getattr(self, name) for name in names.split()}
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, object]:
         """Everything, as plain values."""
         measures = {n: getattr(self, n).tolist() for n in ("precision", "recall", "f1", "support")}
         return {

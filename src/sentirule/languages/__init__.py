@@ -46,6 +46,7 @@ class Profile:
     is_default: bool = False
     plurals: Sequence[Sequence[str]] = (("", "s"),)
     shows_accents: bool = True
+    labels: dict[str, list[str]] = field(default_factory=dict)
     stemmer_endings: dict[str, str] = field(default_factory=dict)
 
     def plurals_of(self, noun: str) -> list[str]:

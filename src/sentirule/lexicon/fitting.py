@@ -15,14 +15,14 @@ _FOLDS = 5
 _MIN_TEXTS = 5
 _MIN_Z = 3.0  # standard errors between a word's texts and the rest
 _MIN_GAP = 0.3  # the same gap in standard deviations, which common words do not reach
-_DOUBT = 10  # as if this many more texts held the word and leant nowhere
+_DOUBT = 10  # as if this many more texts held the word and were average
 _MAX_INDUCED_SIZE = 0.75
 _PRIOR_ROWS = 20  # how many texts the default settings are worth
 _BOUNDS = ([0.05, 0.05, 0, 0], 10)
 
 
 def induce_words(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> dict[str, float]:
-    """Sizes for unlisted words whose texts rank clearly higher or lower than the rest."""
+    """Polarities for unlisted words whose texts rank clearly higher or lower than the rest."""
     if not (len(ranks) and ranks.std()):
         return {}
     plain = tokens.keep(tokens.flags & NEGATED == 0)

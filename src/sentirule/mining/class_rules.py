@@ -1,16 +1,15 @@
 """Association rules, from texts or transactions to a frame."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from sentirule.errors import InputError
 from sentirule.mining.measures import class_rules, item_rules
 from sentirule.mining.search import MAX_ITEMSETS, Baskets, check_length, find_itemsets
 from sentirule.mining.transactions import encode_tokens, encode_transactions
 from sentirule.scoring.classes import Classes
-from sentirule.text.buffers import as_column
+from sentirule.text.buffers import Texts, as_column
 from sentirule.text.stemming import ContentWords
 from sentirule.text.tokens import Tokens
 
@@ -18,8 +17,8 @@ MIN_SUPPORT = 0.02
 
 
 def mine_rules(
-    data: Any,
-    labels: Any = None,
+    data: Texts,
+    labels: ArrayLike | None = None,
     min_support: float = MIN_SUPPORT,
     *,
     min_confidence: float = 0.0,
@@ -75,7 +74,7 @@ def check_thresholds(min_confidence: float, min_adsup: float, max_length: int | 
     check_length(max_length)
 
 
-def _encode(data: Any, words: ContentWords) -> tuple[Baskets, pl.Series]:
+def _encode(data: Texts, words: ContentWords) -> tuple[Baskets, pl.Series]:
     if isinstance(data, Tokens):
         return encode_tokens(data)
     if isinstance(data, pl.Series) and data.dtype == pl.List:

@@ -1,15 +1,13 @@
 """Frequent itemsets, from lists of items to a frame."""
 
-from typing import Any
-
 import polars as pl
 
 from sentirule.mining.search import MAX_ITEMSETS, find_itemsets
-from sentirule.mining.transactions import encode_transactions, list_column
+from sentirule.mining.transactions import Transactions, encode_transactions, list_column
 
 
 def frequent_itemsets(
-    transactions: Any,
+    transactions: Transactions,
     min_support: float = 0.01,
     *,
     max_length: int | None = None,

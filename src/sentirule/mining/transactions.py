@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
 from itertools import islice, pairwise
@@ -18,13 +18,15 @@ from sentirule.mining.search import Baskets
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
 
+Transactions = Iterable[Iterable[str | int]]  # or a Polars or Arrow column of lists
+
 _SHAPE = "Give one list of items for each row, such as [['milk', 'tea'], ['tea']]."
 _ROWS_PER_BLOCK = 512
 _ITEMS_PER_CHUNK = 1 << 19
 _STRING_VIEWS = pl.CompatLevel.newest()  # so strings pass between Polars and Arrow uncopied
 
 
-def encode_transactions(transactions: Any) -> tuple[Baskets, pl.Series]:
+def encode_transactions(transactions: Transactions) -> tuple[Baskets, pl.Series]:
     """Number the items in sorted order. Returns the rows, and the item of each number."""
     values, lengths = _flatten(transactions)
     if values.dtype in (pl.Null, pl.Categorical, pl.Enum):

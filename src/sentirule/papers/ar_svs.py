@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from sklearn.base import BaseEstimator
 from sklearn.model_selection import ShuffleSplit
 
 from sentirule.classifiers.lexicon import LexiconClassifier
@@ -143,7 +144,7 @@ class Holdout:
         self._features: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
     def predict(self, method: str) -> np.ndarray:
-        model: Any
+        model: BaseEstimator
         if method == DEFAULT_MODEL:
             order = [label for label in ORIENTATIONS if label in self.labels]
             model = RuleClassifier(ordered=order if len(order) > 2 else None, **self.common)

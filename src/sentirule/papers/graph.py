@@ -3,12 +3,17 @@
 import os
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from sentirule.errors import InputError, import_extra
 from sentirule.io.atomic import atomic_output
-from sentirule.rules.extension import checked_rules
+from sentirule.rules.extension import RulesTable, checked_rules
 from sentirule.vectors.space import Similarity, WordVectors
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from networkx import Graph
 
 CO_OCCURRENCE, SIMILARITY = "co-occurrence", "similarity"
 MAX_DRAWN_TERMS = 300
@@ -17,11 +22,11 @@ _FORMATS = ("graphml", "png", "svg", "pdf")
 
 
 def rule_graph(
-    rules: Any,
+    rules: RulesTable,
     vectors: WordVectors | None = None,
     neighbours: int = 2,
     similarity: Similarity = "cosine",
-) -> Any:
+) -> "Graph":
     """A NetworkX `MultiDiGraph` of terms. An edge's `kind` is "co-occurrence" or "similarity".
 
     Terms of one rule co-occur, both ways, with that rule's `support`. A similarity edge goes from
@@ -51,7 +56,7 @@ def graph_format(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def save_graph(graph: Any, path: str | os.PathLike[str]) -> None:
+def save_graph(graph: "Graph", path: str | os.PathLike[str]) -> None:
     """Write GraphML or a picture (PNG, SVG or PDF), by the file's extension."""
     networkx, suffix = import_extra("networkx", "papers"), graph_format(path)
     with atomic_output(path) as stream:
@@ -67,7 +72,7 @@ def save_graph(graph: Any, path: str | os.PathLike[str]) -> None:
                 _draw(graph, networkx).savefig(stream, format=suffix, dpi=110, bbox_inches="tight")
 
 
-def _draw(graph: Any, networkx: Any) -> Any:
+def _draw(graph: "Graph", networkx: ModuleType) -> "Figure":
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 

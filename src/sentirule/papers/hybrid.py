@@ -31,7 +31,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         self,
         method: str = "ehs-svm",
         *,
-        features: Any = None,
+        features: BaseEstimator | None = None,
         lexicon: LexiconClassifier | None = None,
         language: str = "auto",
         random_state: int = 0,

@@ -50,7 +50,7 @@ class LsaFeatures(TransformerMixin, BaseEstimator):
         return self.svd_.transform(self.tf_idf_.transform(self.words_.scan(X).word_lists()))
 
 
-def top_classifier(name: str, random_state: int = 0) -> Any:
+def top_classifier(name: str, random_state: int = 0) -> BaseEstimator:
     """MAX, Gaussian Naive Bayes, or a linear SVM with C chosen on folds of its training rows."""
     if name == "max":
         return HighestScore()

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from sentirule.errors import InputError
 from sentirule.kernel.projection import Matrix
 from sentirule.mining.class_rules import mine_rules
-from sentirule.rules.extension import checked_rules, extend_rules
+from sentirule.rules.extension import RulesTable, checked_rules, extend_rules
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import EXTENDED, MINED, RuleTable
@@ -54,7 +54,7 @@ class RuleBasedScoring(TransformerMixin, BaseEstimator):
         neighbours: int = 2,
         similarity: Similarity = "cosine",
         weight_by_similarity: bool = False,
-        rules: Any = None,
+        rules: RulesTable | None = None,
         language: str = "auto",
         stem: bool = True,
         random_state: int = 0,

@@ -4,14 +4,14 @@ The paper's accuracies (Figure 2) and error measures (Figure 3) have no table of
 are tables 6 and 7 here.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
@@ -22,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sentirule.errors import InputError, import_extra
 from sentirule.evaluation.metrics import measure
 from sentirule.kernel.fitting import fit_kernel
+from sentirule.kernel.projection import Matrix
 from sentirule.kernel.weights import Features
 from sentirule.papers.datasets import locate
 from sentirule.papers.results import Row, mean_and_std
@@ -78,7 +79,7 @@ class Opinions:
         self.y = np.array([CLASSES.index(polarity) for _, polarity in rows])
 
     @cached_property
-    def counts(self) -> list[Any]:
+    def counts(self) -> list[Counter[str]]:
         return count_features(self.texts)
 
     @cached_property
@@ -87,7 +88,7 @@ class Opinions:
         return PaperFeatures().fit_counts(self.counts)
 
     @cached_property
-    def matrix(self) -> Any:
+    def matrix(self) -> Matrix:
         return self.features.transform_counts(self.counts)
 
     def folds(self, protocol: str) -> np.ndarray:
@@ -95,7 +96,7 @@ class Opinions:
         groups = self.reviews if protocol == BY_REVIEW else np.arange(len(self.y))
         return deal_folds(groups, self.y, FOLDS, self.seed)
 
-    def cross_predict(self, classifier: Any, protocol: str) -> np.ndarray:
+    def cross_predict(self, classifier: BaseEstimator, protocol: str) -> np.ndarray:
         folds, found = self.folds(protocol), np.empty((len(self.y), len(CLASSES)))
         for fold in range(FOLDS):
             out = folds == fold
@@ -193,7 +194,7 @@ def _rls_features(kernel: str, rows: np.ndarray) -> Features:
     return Features(dense=rows) if kernel == "linear" else Features(mapped=rows)
 
 
-def _comparisons(seed: int) -> dict[str, Any]:
+def _comparisons(seed: int) -> dict[str, BaseEstimator]:
     """scikit-learn's nearest to WEKA's J48, IBk, NaiveBayes, RandomForest and SMO."""
     return {
         "tree": DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=seed),
@@ -206,7 +207,7 @@ def _comparisons(seed: int) -> dict[str, Any]:
     }
 
 
-def _probabilities(fitted: Any, matrix: Any) -> np.ndarray:
+def _probabilities(fitted: BaseEstimator, matrix: Matrix) -> np.ndarray:
     if not isinstance(fitted, SVC):
         return fitted.predict_proba(matrix)
     votes = fitted.decision_function(matrix).clip(0)  # WEKA's SMO gives shares of votes too

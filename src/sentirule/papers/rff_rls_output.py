@@ -4,13 +4,17 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sentirule.errors import import_extra
 from sentirule.io.atomic import atomic_output
+from sentirule.kernel.projection import Matrix
 from sentirule.papers.results import Row
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _COLOURS = ("#0072b2", "#d55e00")
 
@@ -20,7 +24,9 @@ def _quoted(name: object) -> str:
     return "'" + escaped.replace("\n", "\\n").replace("\r", "\\r") + "'"
 
 
-def write_arff(path: str | os.PathLike[str], matrix: Any, names: Any, labels: Any) -> None:
+def write_arff(
+    path: str | os.PathLike[str], matrix: Matrix, names: np.ndarray, labels: np.ndarray
+) -> None:
     """Write a CSR matrix as sparse ARFF, with the labels as its last attribute."""
     lines = [f"@relation {_quoted(Path(path).stem)}"]
     lines += [f"@attribute {_quoted(name)} numeric" for name in names]
@@ -38,7 +44,7 @@ def write_arff(path: str | os.PathLike[str], matrix: Any, names: Any, labels: An
         stream.write("\n".join([*lines, ""]).encode())
 
 
-def _panels(rows: Sequence[Row]) -> tuple[Any, list[tuple[Any, list[Row]]]]:
+def _panels(rows: Sequence[Row]) -> tuple["Figure", list[tuple[Any, list[Row]]]]:
     """A figure with a line of three protocols for each domain, and each panel's rows."""
     figure = import_extra("matplotlib.figure", "papers").Figure((9, 5), layout="constrained")
     names = dict.fromkeys(row.dataset for row in rows)
@@ -50,7 +56,7 @@ def _panels(rows: Sequence[Row]) -> tuple[Any, list[tuple[Any, list[Row]]]]:
     return figure, panels
 
 
-def _save(figure: Any, path: Path, measure: str) -> None:
+def _save(figure: "Figure", path: Path, measure: str) -> None:
     figure.supylabel(measure, fontsize=10)
     legend = figure.axes[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside lower center", ncols=5, frameon=False)

@@ -2,36 +2,38 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from sentirule.errors import InputError
+from sentirule.scoring.classes import Label
 from sentirule.vectors.space import Similarity, WordVectors
 
 SCOPES = ("term", "left", "both")
 
+RulesTable = pl.DataFrame | Mapping[str, Sequence[object]] | Sequence[Mapping[str, object]]
 Neighbours = dict[str, list[tuple[str, float]]]
 
 
 class _Rule(NamedTuple):
     left: list[str]
-    right: Any
+    right: Label
     weight: float
 
 
 class _Extension(NamedTuple):
     left: tuple[str, ...]
-    right: Any
+    right: Label
     source: _Rule
     replaced: str
     similarity: float
 
 
 def extend_rules(
-    rules: Any,
+    rules: RulesTable,
     vectors: WordVectors,
     neighbours: int = 2,
     *,
@@ -90,7 +92,7 @@ def extend_rules(
     ).sort(-pl.col("score"), "antecedent", "consequent")
 
 
-def checked_rules(rules: Any, measure: str) -> pl.DataFrame:
+def checked_rules(rules: RulesTable, measure: str) -> pl.DataFrame:
     """A user's rules as a frame, from anything that Polars makes one of."""
     expected = (
         f"Rules need the columns antecedent (a list of words), consequent and {measure} "
@@ -113,12 +115,12 @@ def checked_rules(rules: Any, measure: str) -> pl.DataFrame:
 
 
 def _terms(rule: _Rule, scope: str) -> list[str]:
-    return [*rule.left, rule.right] if scope == "both" else rule.left
+    return [*rule.left, str(rule.right)] if scope == "both" else rule.left
 
 
 def _single_terms(sources: list[_Rule], near: Neighbours, weighted: bool) -> list[_Extension]:
     """A rule that is made twice keeps the higher weight, and then the higher similarity."""
-    strongest: dict[tuple[str, Any], _Rule] = {}
+    strongest: dict[tuple[str, Label], _Rule] = {}
     for rule in sources:
         for term in rule.left:
             strongest.setdefault((term, rule.right), rule)

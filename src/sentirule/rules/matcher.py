@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from sentirule.text.ragged import gather_ranges, join_offsets, row_numbers
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.threads import map_threads
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _PIECE_TOKENS = 1 << 18
 _NO_PLACES = np.empty((0, 3), np.int32)
@@ -56,7 +59,7 @@ class Matches:
             join_offsets([part.offsets for part in parts]),
         )
 
-    def to_sparse(self, n_patterns: int) -> Any:
+    def to_sparse(self, n_patterns: int) -> "csr_array":
         """A SciPy CSR array of ones, texts by patterns."""
         from scipy.sparse import csr_array
 

@@ -195,7 +195,7 @@ class RuleModel(ScoringModel):
         top, margins = map(np.concatenate, zip(*map_threads(self._strongest, jobs), strict=True))
         rules, places = _distinct(top + 1)
         # Few margins differ once they are rounded, so each is formatted once.
-        hundredths, sizes = _distinct(
+        hundredths, spelled = _distinct(
             2 * np.rint(100 * np.abs(margins)).astype(int) + (margins < 0)
         )
         written = [f" ({'+-'[code % 2]}{code // 2 / 100:.2f})" for code in hundredths.tolist()]
@@ -203,7 +203,7 @@ class RuleModel(ScoringModel):
         parts = np.empty((*top.shape, 3), object)
         parts[:, :, 0] = "; "
         parts[:, :, 1] = np.array([""] * (len(rules) - len(names)) + names, object)[places]
-        parts[:, :, 2] = np.array(written, object)[sizes]
+        parts[:, :, 2] = np.array(written, object)[spelled]
         parts[top < 0], parts[:, 0, 0] = "", "\0"
         return "".join(parts.ravel().tolist()).split("\0")[1:]
 

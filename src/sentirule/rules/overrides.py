@@ -178,10 +178,10 @@ def _rules_without(patterns: Patterns, words: set[str]) -> np.ndarray:
 
 
 def _strongest(model: RuleModel) -> float:
-    """The lean of the model's strongest rule, or enough for a weak one to beat the baseline."""
+    """The weight of the model's strongest rule, or enough for a weak one to beat the baseline."""
     damping = (1 + model.weighting.smoothing) ** model.weighting.power
-    leans = np.ptp(model.table.weights, axis=1)
-    return float(max(leans.max(initial=1.0), 3 * damping * np.ptp(model.baseline)))
+    gaps = np.ptp(model.table.weights, axis=1)
+    return float(max(gaps.max(initial=1.0), 3 * damping * np.ptp(model.baseline)))
 
 
 def _favouring(label: int, classes: Classes) -> np.ndarray:

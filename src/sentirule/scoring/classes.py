@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sentirule.errors import InputError
 from sentirule.io.limits import MAX_CLASSES
+from sentirule.languages import languages_with, profile
 from sentirule.model_file import Parts, require
 from sentirule.text.buffers import is_missing
 
@@ -19,17 +20,17 @@ SEVERAL_LABELS = (
     "Each text needs one label, and these are lists. To learn several categories for one text, "
     "use `sentirule aspects train` or AspectAnalyzer."
 )
-_POLARITIES = {
-    name: polarity
-    for polarity, names in {
-        -2: ("very negative", "muy negativo", "muy negativa"),
-        -1: ("negative", "neg", "negativo", "negativa", "bad", "malo"),
-        0: ("neutral", "neu", "neutro", "neutra"),
-        1: ("positive", "pos", "positivo", "positiva", "good", "bueno"),
-        2: ("very positive", "muy positivo", "muy positiva"),
-    }.items()
-    for name in names
-}
+
+
+@cache
+def _polarities() -> dict[str, int]:
+    """From -2 to 2 for each label that some language lists as the name of a sentiment."""
+    return {
+        name: int(polarity)
+        for code in languages_with("language.toml")
+        for polarity, names in profile(code).labels.items()
+        for name in names
+    }
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Classes:
     def polarities(self) -> list[int | None]:
         """From -2 to 2 for each label that names a sentiment, such as "Negative"."""
         names = (str(label).strip().lower().replace("_", " ") for label in self.labels)
-        return [_POLARITIES.get(name) for name in names]
+        return [_polarities().get(name) for name in names]
 
     @cached_property
     def neutral(self) -> int | None:

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sentirule.scoring.classes import Label
 from sentirule.terminal import safe_for_terminal
+
+if TYPE_CHECKING:
+    from rich.console import Group
 
 _SHOWN = 15
 _FOR, _AGAINST = (0, 114, 178), (213, 94, 0)  # blue and vermilion, which everyone can tell apart
@@ -89,7 +92,7 @@ class Explanation:
         rows = (f"{margin:>7}  {rule}  {note}".rstrip() for margin, rule, note in self._rows())
         return safe_for_terminal("\n".join([self._headline(), self._caption(), *rows]))
 
-    def __rich__(self) -> Any:
+    def __rich__(self) -> "Group":
         from rich.console import Group
         from rich.table import Table
         from rich.text import Text

@@ -107,7 +107,7 @@ def _arrow_offsets(column: Column) -> np.ndarray:
 
 def utf8(column: Column | Encoded) -> Encoded:
     """The column's bytes, which a scan takes in place of the column."""
-    if type(column) is Encoded:
+    if isinstance(column, Encoded):
         return column
     if type(column) is list:
         try:

@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sentirule.errors import InputError
 from sentirule.text.buffers import Texts
@@ -22,7 +23,7 @@ _BLOCK_CELLS = 1 << 22  # similarities held at once
 class WordVectors:
     """`vectors[i]` (float32) is the vector of `words[i]`."""
 
-    def __init__(self, words: Iterable[str], vectors: Any) -> None:
+    def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
         self.words = list(words)
         self.vectors = np.ascontiguousarray(vectors, np.float32)
         if self.vectors.ndim != 2 or len(self.vectors) != len(self.words):
