@@ -35,6 +35,7 @@ class Clauses:
     wording alone. `languages` is 0 for the file's main language, which is the first of `meanings`.
     """
 
+    texts: pl.Series
     model: ScoringModel
     meanings: dict[str, Meanings]
     table: WordTable
@@ -70,6 +71,11 @@ class Clauses:
         """Where some clauses start and end, in the characters of their reviews."""
         return self.starts[self.offsets[which]], self.ends[self.offsets[which + 1] - 1]
 
+    def quote(self, clause: int, first: int, stop: int) -> str:
+        """Some of a clause's tokens as they were written, on one line."""
+        text: str = self.texts[int(self.reviews[clause])]
+        return " ".join(text[self.starts[first] : self.ends[stop - 1]].split())
+
     def sentences(self, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The same for their sentences, or for a part of one that is long."""
         firsts = np.append(
@@ -96,7 +102,12 @@ class Clauses:
         for code in sorted(set(codes)):
             if code not in self.meanings:
                 self.meanings[code] = Meanings(
-                    code, scanner := Scanner(code), None, scanner.scan([], spans=True), []
+                    code,
+                    scanner := Scanner(code),
+                    None,
+                    scanner.scan([], spans=True),
+                    np.zeros(0, bool),
+                    [],
                 )
             own = np.flatnonzero(codes == code)
             rows, vectors, negated = self.meanings[code].read([texts[at] for at in own], by_clause)
@@ -140,11 +151,14 @@ def _read_language(
     aspect_model: AspectModel | None,
     group_names: list[str],
 ) -> Clauses:
-    reviews = reviews if len(rows) == len(reviews) else reviews[rows]
+    all_texts, reviews = reviews["text"], reviews if len(rows) == len(reviews) else reviews[rows]
     texts, judge = as_column(reviews["text"]), _rule_model(model, language)
     scanner = judge.scanner if judge else Scanner(language)
     tokens = scanner.scan(texts, spans=True)
-    meanings = Meanings(language, scanner, judge, tokens, group_names)
+    is_pleased = reviews.select(pl.coalesce(pl.col("stars") > 3, pl.col("lean") > 0)).to_numpy()[
+        :, 0
+    ]
+    meanings = Meanings(language, scanner, judge, tokens, is_pleased, group_names)
     clauses, owners = meanings.cut(tokens)
     table, words = meanings.look_up(clauses)
     asking = find_requests(clauses, language)
@@ -157,7 +171,14 @@ def _read_language(
     arrays = words, tokens.flags, tokens.starts, tokens.ends, odds, own_odds
     languages = np.zeros(len(owners), np.uint8)
     return Clauses(
-        model, {language: meanings}, table, clauses.offsets, rows[owners], languages, *arrays
+        all_texts,
+        model,
+        {language: meanings},
+        table,
+        clauses.offsets,
+        rows[owners],
+        languages,
+        *arrays,
     )
 
 
@@ -167,6 +188,7 @@ def _joined(parts: Sequence[Clauses]) -> Clauses:
     rows_before = np.cumsum([0, *(len(part.table.vectors) for part in parts)], dtype=np.int32)
     copied = ("reviews", "flags", "starts", "ends", "odds", "own_odds")
     return Clauses(
+        texts=parts[0].texts,
         model=parts[0].model,
         meanings={code: meanings for part in parts for code, meanings in part.meanings.items()},
         table=WordTable.concatenate([part.table for part in parts]),

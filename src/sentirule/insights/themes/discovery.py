@@ -18,7 +18,7 @@ from sentirule.insights.topics import PRAISE, PROBLEM, REQUEST, Topic
 from sentirule.vectors.sentences import unit_rows
 
 # For each kind: the most themes, and the most clauses in which to look for them.
-LIMITS = {PROBLEM: (40, 16_000), PRAISE: (15, 6000), REQUEST: (12, 4000)}
+LIMITS = {PROBLEM: (50, 16_000), PRAISE: (15, 6000), REQUEST: (12, 4000)}
 _MOST_NARROWER = 6
 _RECENT = 0.1  # of the dated reviews
 _MOST_RECENT = 3000  # reviews
@@ -59,7 +59,7 @@ class Discovery:
         topics: dict[str, Topic] = {}
 
         def add(theme: Theme, parent: str | None) -> str | None:
-            headings = rank_headings(theme, sample, clauses, self._quote, judge)
+            headings = rank_headings(theme, sample, clauses, judge)
             name = next((heading for heading in headings if heading not in topics), None)
             if name:
                 for narrow in theme.narrower:
@@ -108,11 +108,6 @@ class Discovery:
         appeal = 0.3 * chances[sample.clauses] - 0.03 * np.abs(lengths - _EXAMPLE_TOKENS)
         return np.where(sample.counts @ table.may_be_name > 0, -np.inf, appeal)
 
-    def _quote(self, clause: int, first: int, stop: int) -> str:
-        clauses = self.clauses
-        text: str = self.reviews["text"][int(clauses.reviews[clause])]
-        return text[clauses.starts[first] : clauses.ends[stop - 1]]
-
     def _texts(self, which: np.ndarray) -> list[str]:
         offsets = self.clauses.offsets
-        return [" ".join(self._quote(c, offsets[c], offsets[c + 1]).split()) for c in which]
+        return [self.clauses.quote(c, offsets[c], offsets[c + 1]) for c in which]

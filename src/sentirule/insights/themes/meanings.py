@@ -22,9 +22,9 @@ from sentirule.vectors.sentences import DIMENSIONS, sentence_space, unit_rows
 _VERDICT, _VAGUE, _STOP, _NUMBER, _NAME, _SUBJECT = 0.2, 0.5, 0.45, 0.3, 0.15, 0.35
 # A word begins to count as a listed one at the first cosine, and does so fully at the second.
 _LIKE_A_VERDICT, _LIKE_A_LISTED_WORD = (0.6, 0.85), (0.7, 0.88)
-_LIKE_A_FIRST_NAME, _SAME_WORD = 0.5, 0.8
+_LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 # Shares of all tokens. "Room" in a hotel's file would otherwise outweigh "small" and "dirty".
-COMMON_SHARE, _MOST_DAMPED_SHARE = 0.003, 0.012
+COMMON_SHARE, _MOST_DAMPED_SHARE = 0.0025, 0.025
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
 _ROOT_LETTERS = 5  # of a word in a language that has no table
 _STOP_SHARE = 0.0025  # in such a language, a word this common is taken for grammar
@@ -44,6 +44,7 @@ class WordTable:
     substance: np.ndarray
     is_common: np.ndarray
     is_verdict: np.ndarray
+    is_narration: np.ndarray
     is_stop: np.ndarray
     is_negator: np.ndarray
     is_opener: np.ndarray
@@ -91,12 +92,13 @@ class Meanings:
         scanner: Scanner,
         judge: RuleModel | None,
         tokens: Tokens,
+        is_pleased: np.ndarray,
         group_names: list[str],
     ) -> None:
         self.language, self.scanner, self.judge = language, scanner, judge
         self.space = sentence_space(language)
         named = {word for name in scanner.scan(group_names).word_lists() for word in name}
-        self.usage = Usage.of(self._as_words(tokens), language, named)
+        self.usage = Usage.of(self._as_words(tokens), is_pleased, language, named)
 
     def _as_words(self, tokens: Tokens) -> Tokens:
         return tokens if self.space else pair_characters(tokens)
@@ -134,18 +136,22 @@ class Meanings:
         is_stop = among(stop_words(language)) | (roles & (NEGATOR | OPENS_CLAUSE) > 0)
         is_name, is_thing = among(usage.brands), among(usage.things)
         may_be_name = among(usage.capitalised) | np.array([_is_code(w) for w in words], np.bool_)
-        verdict = vague = subject = np.zeros(len(words))
+        verdict = vague = subject = narration = np.zeros(len(words))
         if self.space:
             vectors = self.space.lookup(words)
             directions, is_unknown = unit_rows(vectors), ~vectors.any(axis=1) & is_word
-            verdict, vague, first_name = (
+            verdict, vague, narration, first_name = (
                 _nearest(directions, _listed_directions(language, field))
-                for field in ("verdicts", "vague", "first_names")
+                for field in ("verdicts", "vague", "narration", "first_names")
             )
             subject = _nearest(directions, unit_rows(self.space.lookup(usage.subjects)))
             verdict = _ramp(verdict, _LIKE_A_VERDICT)
             vague, subject = _ramp(vague, _LIKE_A_LISTED_WORD), _ramp(subject, _LIKE_A_LISTED_WORD)
             is_name |= (first_name > _LIKE_A_FIRST_NAME) & ~is_thing & ~is_stop
+            is_like_name = (first_name > _NEAR_A_FIRST_NAME) | among(
+                listed_words(language, "word_names")
+            )
+            may_be_name |= is_like_name & ~among(usage.lower_case)
             is_listed = among(self.space.speller.rows) | np.array(["_" in w for w in words], bool)
             may_be_name |= is_word & ~is_listed & ~is_thing
             is_same = directions @ unit_rows(self.space.lookup(usage.shares)).T > _SAME_WORD
@@ -176,6 +182,7 @@ class Meanings:
             substance,
             is_common=shares > COMMON_SHARE,
             is_verdict=verdict > 0.5,
+            is_narration=narration > _LIKE_A_LISTED_WORD[0],
             is_stop=is_stop,
             is_negator=roles & NEGATOR > 0,
             is_opener=among(listed_words(language, "openers")),

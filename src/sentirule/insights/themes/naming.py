@@ -2,6 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -12,117 +15,138 @@ from sentirule.insights.themes.organising import Theme
 from sentirule.text.flags import NEGATED, SYMBOL
 from sentirule.vectors.sentences import unit_rows
 
-_CLAUSES_READ = 250
-_LENGTH_COSTS = np.array([np.inf, 0.16, 0.03, 0, 0, 0.015, 0.035, 0.06, 0.09])  # by tokens
-_MANY_DENY, _DENIAL_COST = 0.35, 0.5
-_SHARED_BY = 0.3  # of the clauses; a word that fewer hold, or a like one, is one person's detail
-_LIKE_WORD = 0.55
-_STANCE_WORTH, _REPEAT_WORTH = 0.3, 0.025
-_DETAIL_COST, _FIRST_PERSON_COST, _VERDICT_COST, _FRAGMENT_COST, _DANGLING_COST = (
-    0.11,
-    0.06,
-    0.05,
-    0.06,
-    0.12,
-)
-_FINALISTS = 25
+_CLAUSES_READ, _FINALISTS = 300, 60
+_LONGEST_FRAGMENT = 5  # tokens
+_LIKE_WORD = 0.55  # a cosine
+# What a heading gains and loses. Saying all that the theme's key words say gains 1.
+_LENGTH_COSTS = np.array([0, 0.2, 0.03, 0, 0.01, 0.04, 0.1, 0.2, 0.32])  # by tokens
+_SUPPORT_WORTH, _FAIR_SUPPORT, _FULL_SUPPORT = 0.6, 0.2, 0.35  # shares of clauses with a like word
+_STANCE_WORTH, _PLAIN_STANCE = 0.6, 0.75
+_FLUENCY_WORTH = 0.25
+_NEGATION_COST, _USUAL_NEGATION = 0.6, 0.33  # for a negation that few share, or none where many do
+_VERDICT_COST, _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.06, 0.1, 0.07, 0.2
+
+_WITHOUT_BRACKETS = str.maketrans("", "", '"“”«»„()[]*')  # a part may have only one of a pair
+
+Phrase = tuple[int, ...]  # rows of the word table
+
+
+class Use(NamedTuple):
+    clause: int
+    first: int  # token
+    is_whole: bool  # whether the phrase is all of its clause
 
 
 def rank_headings(
-    theme: Theme,
-    sample: Sample,
-    clauses: Clauses,
-    quote: Callable[[int, int, int], str],
-    judge: Callable[[list[str]], np.ndarray] | None,
+    theme: Theme, sample: Sample, clauses: Clauses, judge: Callable[[list[str]], np.ndarray]
 ) -> list[str]:
-    """Possible headings, the best first.
-
-    `quote` gives the text of a clause's tokens from one place to another, and `judge` the log-odds
-    that some texts take the theme's stance.
-    """
-    table = clauses.table
-    order = np.argsort(-(sample.directions[theme.members] @ theme.centre), kind="stable")
-    members = sample.clauses[theme.members[order]]
-    if (clauses.languages[members] == 0).any():
-        members = members[clauses.languages[members] == 0]
-    members = members[:_CLAUSES_READ]
-    places = _phrases(members, clauses)
-    if not places:
+    """Possible headings, the best first. `judge` gives the log-odds of the theme's stance."""
+    members = sample.clauses[theme.members]
+    is_main = clauses.languages[members] == 0
+    closeness = sample.directions[theme.members] @ theme.centre
+    members = members[np.lexsort((-closeness, ~is_main))][
+        : min(is_main.sum() or 10**9, _CLAUSES_READ)
+    ]
+    uses = _phrases(members, clauses)
+    if not uses:
         return []
-    phrases = list(places)
-    repeats = np.array([len({clause for clause, _, _ in places[phrase]}) for phrase in phrases])
-    is_whole = np.array([any(whole for _, _, whole in places[phrase]) for phrase in phrases])
-    lengths = np.array([len(phrase) for phrase in phrases])
-    padded = np.zeros((len(phrases), len(_LENGTH_COSTS) - 1), np.int64)
-    padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(phrases)
-    words, spelled = np.unique(padded, return_inverse=True)
-    detail = (1 - _support(words, sample, theme, clauses) / _SHARED_BY).clip(min=0)
-    detail *= ~table.is_stop[words] & ~table.is_verdict[words] & (words > 0)
-    denying = (sample.counts[theme.members] @ table.is_negator > 0).mean()
-    denial_costs = _DENIAL_COST * np.array([denying - _MANY_DENY, _MANY_DENY - denying]).clip(min=0)
-    scores = (
-        unit_rows(table.vectors[padded].sum(axis=1)) @ theme.centre
-        + _REPEAT_WORTH * np.log(repeats)
-        - _LENGTH_COSTS[lengths]
-        - _DETAIL_COST * detail[spelled].sum(axis=1)
-        - denial_costs[table.is_negator[padded].any(axis=1).astype(int)]
-        - _FIRST_PERSON_COST * table.is_first_person[padded].sum(axis=1)
-        - _VERDICT_COST * table.is_verdict[padded].sum(axis=1)
-        - _FRAGMENT_COST * ~is_whole
-        - _DANGLING_COST * table.is_stop[padded[np.arange(len(padded)), lengths - 1]]
-    )
-    finalists = np.argsort(-scores, kind="stable")[: 4 * _FINALISTS]
-    written = []
-    for at in finalists:
-        uses = places[phrases[at]][:5]
-        spellings = Counter(quote(c, first, first + lengths[at]) for c, first, _ in uses)
-        written.append(min(spellings, key=lambda s: (s.isupper(), -spellings[s], len(s))))
-    scores = scores[finalists]
-    if judge:
-        scores += _STANCE_WORTH * expit(judge(written)).clip(max=0.8)
-    return [_as_heading(written[at]) for at in np.argsort(-scores, kind="stable")]
+    phrases = list(uses)
+    scores = _fit(phrases, theme, sample, clauses) + _FLUENCY_WORTH * _fluency(phrases, uses)
+    scores -= _FRAGMENT_COST * np.array([not any(u.is_whole for u in uses[p]) for p in phrases])
+    finalists = np.argsort(-scores, kind="stable")[:_FINALISTS]
+    written = [_as_written(phrases[at], uses[phrases[at]], clauses) for at in finalists]
+    scores = scores[finalists] + _STANCE_WORTH * expit(judge(written)).clip(max=_PLAIN_STANCE)
+    return [written[at] for at in np.argsort(-scores, kind="stable")]
 
 
-def _phrases(
-    members: np.ndarray, clauses: Clauses
-) -> dict[tuple[int, ...], list[tuple[int, int, bool]]]:
-    """Runs of words that could be a heading, each with its clause, first token and wholeness."""
+def _phrases(members: np.ndarray, clauses: Clauses) -> dict[Phrase, list[Use]]:
+    """Whole clauses, and parts of them that recur. None holds what could be a person's name."""
     table, longest = clauses.table, len(_LENGTH_COSTS) - 1
-    places = defaultdict(list)
+    uses = defaultdict(list)
     for clause in members.tolist():
         low, high = clauses.offsets[clause : clause + 2].tolist()
-        words, flags = clauses.words[low:high], clauses.flags[low:high]
-        is_unfit = (table.may_be_name[words] | (flags & SYMBOL > 0)).tolist()
-        is_opener = (table.is_opener[words] | (words == 0)).tolist()
-        is_stop, negated = table.is_stop[words].tolist(), (flags & NEGATED > 0).tolist()
-        is_negator = table.is_negator[words].tolist()
-        listed, start, stop = words.tolist(), 0, high - low
+        rows, flags = clauses.words[low:high], clauses.flags[low:high]
+        is_symbol, is_negated = (flags & SYMBOL > 0).tolist(), (flags & NEGATED > 0).tolist()
+        is_name, is_stop = table.may_be_name[rows].tolist(), table.is_stop[rows].tolist()
+        is_opener = (table.is_opener[rows] | (rows == 0)).tolist()
+        is_negator, words = [*table.is_negator[rows].tolist(), False], rows.tolist()
+        start, stop = 0, high - low
         while start < stop and is_opener[start]:
             start += 1
-        while stop > start and flags[stop - 1] & SYMBOL:
+        while stop > start and is_symbol[stop - 1]:
             stop -= 1
         for first in range(start, stop):
-            if first > start and (negated[first] or (is_stop[first] and not is_negator[first])):
+            # A part keeps its negation, and the "will" of "will not".
+            opens_negation = is_negator[first + 1] or (is_negator[first] and not is_stop[first - 1])
+            is_bad_start = (
+                is_negated[first] or is_opener[first] or (is_stop[first] and not opens_negation)
+            )
+            if first > start and is_bad_start:
                 continue
             for last in range(first, min(first + longest, stop)):
-                if is_unfit[last]:
+                if is_name[last] or is_symbol[last]:
                     break
-                whole = first == start and last == stop - 1
-                if whole or (not is_stop[last] and last - first < 5):
-                    places[tuple(listed[first : last + 1])].append((clause, low + first, whole))
-    whole = {p: uses for p, uses in places.items() if len(uses) > 1 or uses[0][2]}
-    return whole or dict(places)
+                is_whole = first == start and last == stop - 1
+                if is_whole or (not is_stop[last] and last - first < _LONGEST_FRAGMENT):
+                    uses[tuple(words[first : last + 1])].append(Use(clause, low + first, is_whole))
+    return {p: own for p, own in uses.items() if len(own) > 1 or own[0].is_whole} or dict(uses)
 
 
-def _support(words: np.ndarray, sample: Sample, theme: Theme, clauses: Clauses) -> np.ndarray:
-    """The share of the theme's clauses that hold each word, or one like it."""
+def _fit(phrases: list[Phrase], theme: Theme, sample: Sample, clauses: Clauses) -> np.ndarray:
+    """How much of the theme each phrase says, less what it says that few of its clauses do."""
+    table, lengths = clauses.table, np.array([len(phrase) for phrase in phrases])
+    padded = np.zeros((len(phrases), lengths.max()), np.int64)
+    padded[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(phrases)
+    words, spelled = np.unique(padded, return_inverse=True)
+    directions = unit_rows(table.vectors[words])
+    says = (directions @ unit_rows(table.vectors[theme.key_words]).T / _LIKE_WORD - 0.5).clip(0, 1)
+
     counts = sample.counts[theme.members[:: len(theme.members) // _CLAUSES_READ + 1]]
-    used, vectors = np.unique(counts.indices), clauses.table.vectors
-    alike = unit_rows(vectors[used]) @ unit_rows(vectors[words]).T > _LIKE_WORD
-    return (counts[:, used] @ alike.astype(np.float32) > 0).mean(axis=0)
+    used = np.unique(counts.indices)
+    alike = unit_rows(table.vectors[used]) @ directions.T > _LIKE_WORD
+    support = (counts[:, used] @ alike.astype(np.float32) > 0).mean(axis=0)
+    worth = _SUPPORT_WORTH * (support.clip(max=_FULL_SUPPORT) - _FAIR_SUPPORT)
+    worth = np.where(worth > 0, worth * (1 - table.emptiness[words]), 2 * worth)
+    worth[table.is_stop[words] | (words == 0)] = 0
+    worth[table.is_verdict[words]] = -_VERDICT_COST
+    worth[table.is_first_person[words]] = -_PERSON_COST
+    # "Loud and noisy" says one thing twice.
+    is_like = (directions @ directions.T > _LIKE_WORD)[spelled[:, :, None], spelled[:, None, :]]
+    repeats = np.tril(is_like, -1).any(axis=2)
+
+    surplus = (counts @ table.is_negator > 0).mean() - _USUAL_NEGATION
+    unlike = np.where(table.is_negator[padded].any(axis=1), -surplus, surplus).clip(min=0)
+    scores: np.ndarray = (
+        says[spelled].max(axis=1) @ theme.shares
+        + np.where(repeats, -np.abs(worth[spelled]), worth[spelled]).sum(axis=1)
+        - _NEGATION_COST * unlike
+        - _LENGTH_COSTS[lengths]
+        - _DANGLING_COST * table.is_stop[padded[np.arange(len(padded)), lengths - 1]]
+    )
+    return scores
 
 
-def _as_heading(text: str) -> str:
-    text = " ".join(text.split())
-    text = text.lower() if text.isupper() or text.istitle() else text
+def _fluency(phrases: list[Phrase], uses: dict[Phrase, list[Use]]) -> np.ndarray:
+    """From 0 to 1, how usual each phrase's pairs of words are among all of them."""
+    seen: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
+    for phrase, own in uses.items():
+        for pair in pairwise(phrase):
+            seen[pair].update(use.clause for use in own)
+    usual = {pair: log(len(holders)) for pair, holders in seen.items()}
+    means = [sum(map(usual.__getitem__, pairwise(p))) / max(len(p) - 1, 1) for p in phrases]
+    return np.array(means) / max(*means, 1)
+
+
+def _as_written(phrase: Phrase, uses: list[Use], clauses: Clauses) -> str:
+    """The commonest spelling, without shouting."""
+    spellings = Counter(clauses.quote(c, first, first + len(phrase)) for c, first, _ in uses[:5])
+    words = min(spellings, key=lambda text: (text.isupper(), -spellings[text], len(text))).split()
+    is_shouted = all(word[0].isupper() for word in words[:3])
+    text = " ".join(
+        word.lower()
+        if (word.isupper() and len(word) > 3) or (is_shouted and len(words) > 2)
+        else word
+        for word in words
+    )
+    text = text.translate(_WITHOUT_BRACKETS)
     return text[:1].upper() + text[1:]

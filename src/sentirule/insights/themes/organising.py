@@ -11,31 +11,35 @@ from sentirule.insights.themes.grouping import NONE, Sample
 from sentirule.insights.themes.stances import ASKS
 from sentirule.vectors.sentences import unit_rows
 
-_RELATED = 0.48  # cosines of two centres
-_SYNONYM = 0.47  # a word further than this from a centre says something that the centre does not
+_RELATED, _ALIKE = 0.48, 0.55  # cosines of two centres
+_SYNONYM = 0.47  # the cosine of two words
+_OWN_ALIKE = 0.42  # the same, for what each says that the other does not
+_LOOSEST = 0.66  # mean cosine to the centre
+_PLAIN = 0.7  # outspokenness
 _OWN_POINT = 0.22  # of a cluster's meaning, carried by words that another lacks
-_KEY_WORDS = 12
+_KEY_WORDS, _MAIN_WORD = 12, 0.25  # the second is a share of the weightiest one's part
 _SHORT_CLAUSE = 6  # tokens
 _WORD_DOUBT = 3
 _EMPTIEST = 0.5
-_FAULT = 0.2  # a cluster's words are this much likelier, in log-odds, to take its stance
 _STANDS_ALONE = 0.3  # of the broad theme's size
+_ALWAYS_WITH = 0.8  # of a cluster's reviews
 _PLAINLY_NEW = 4.0  # standard deviations
 
 
 class Signs(NamedTuple):
-    """What tells a theme ("claims take months") from a part of many stories ("the vet")."""
+    """What tells a theme ("claims take months") from a part of many stories ("I called")."""
 
     tightness: float  # the mean cosine to the centre
-    leaning: float  # how much likelier its words are than others to take this stance, in log-odds
-    outspokenness: float  # the share of clauses that take the stance by their wording alone
+    outspokenness: float  # how surely its clauses take the stance by their wording alone
+    leaning: float  # how much more than usual its words do so, wherever they are used
     brevity: float  # the share of short clauses
-    narration: float  # the share with "I" or "we"
+    narration: float  # the share of its meaning that is what any customer does
 
 
-# A logistic regression on 277 model-labelled clusters from 13 files. It gives log-odds.
-_SIGN_WEIGHTS, _SIGN_BIAS = Signs(16.8, 8.2, 3.8, 0, -3.8), -14.5
-_LEAST_THEME_ODDS = -1.2
+# A logistic regression on 376 model-labelled clusters from 18 files. It gives log-odds.
+_SIGN_WEIGHTS, _SIGN_BIAS = Signs(14.3, 10.1, 10.4, 1.6, -6.0), -18.6
+# A large cluster would head the report, so it must be surer: shares of the sample, and least odds.
+_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.5, -0.5)
 
 
 @dataclass(eq=False)
@@ -43,12 +47,16 @@ class Theme:
     """`members` index the sample. `shares` say how much of the meaning each key word carries."""
 
     members: np.ndarray
-    size: int  # in reviews
+    reviews: np.ndarray
     centre: np.ndarray
     key_words: np.ndarray
     shares: np.ndarray
     signs: Signs
     narrower: list["Theme"] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return len(self.reviews)
 
     @property
     def odds(self) -> float:
@@ -70,54 +78,57 @@ class Organiser:
         above = np.bincount(clauses.words, (chances - usual).repeat(lengths), size)
         self._leaning = above / (np.bincount(clauses.words, minlength=size) + _WORD_DOUBT)
         # "Room" adds no point to "noisy" in a file where everyone speaks of a room.
-        self._point = (1 - self.table.emptiness) * ~(
-            self.table.is_common & (self._leaning < _FAULT)
-        )
+        self._point = (1 - self.table.emptiness) * ~self.table.is_common
         self._is_short = lengths[sample.clauses] <= _SHORT_CLAUSE
-        self._narrates = sample.counts @ self.table.is_first_person > 0
 
     def organise(self, clusters: np.ndarray, fewest: int) -> list[Theme]:
         """The themes of at least `fewest` reviews, the largest first."""
         numbers = np.unique(clusters[clusters != NONE])
         themes = [self._describe(np.flatnonzero(clusters == number)) for number in numbers]
-        themes = [theme for theme in themes if self._emptiness(theme) < _EMPTIEST]
-        themes = self._join([theme for theme in themes if theme.odds >= _LEAST_THEME_ODDS])
-        return self._nest([theme for theme in themes if theme.size >= fewest])
+        themes = self._join(list(filter(self._is_theme, themes)))
+        themes = [theme for theme in themes if theme.size >= fewest]
+        return self._nest([theme for theme in themes if not _is_aside(theme, themes)])
 
     def _describe(self, members: np.ndarray) -> Theme:
-        sample = self.sample
+        sample, table = self.sample, self.table
         directions, counts = sample.directions[members], sample.counts[members]
         centre = unit_rows(sample.weights[members] @ directions)
         words, uses = np.unique(counts.indices, return_counts=True)
-        parts = (uses * (self.table.vectors[words] @ centre)).clip(min=1e-9)
+        parts = (uses * (table.vectors[words] @ centre)).clip(min=1e-9)
+        parts /= parts.sum()
         signs = Signs(
             tightness=(directions @ centre).mean(),
-            leaning=np.average(self._leaning[words], weights=parts),
             outspokenness=self._outspoken[members].mean(),
+            leaning=parts @ self._leaning[words],
             brevity=self._is_short[members].mean(),
-            narration=self._narrates[members].mean(),
+            narration=parts @ table.is_narration[words] * (counts @ table.is_negator == 0).mean(),
         )
         best = np.argsort(-parts, kind="stable")[:_KEY_WORDS]
-        size = len(np.unique(sample.reviews[members]))
-        return Theme(members, size, centre, words[best], parts[best] / parts[best].sum(), signs)
+        reviews = np.unique(sample.reviews[members])
+        return Theme(members, reviews, centre, words[best], parts[best] / parts[best].sum(), signs)
 
-    def _emptiness(self, theme: Theme) -> float:
-        return float(theme.shares @ self.table.emptiness[theme.key_words])
+    def _is_theme(self, theme: Theme) -> bool:
+        emptiness = theme.shares @ self.table.emptiness[theme.key_words]
+        least = np.interp(len(theme.members) / len(self.is_recent), _SIZES, _LEAST_THEME_ODDS)
+        return bool(emptiness < _EMPTIEST and theme.odds >= least)
 
-    def _says_more(self, theme: Theme, other: Theme) -> bool:
-        """As "gasket cracked" does than "cracked", and "rude waiter" does not than "rude staff"."""
-        words, points = theme.key_words, other.shares * self._point[other.key_words]
-        others = other.key_words[points >= 0.25 * points.max()]
-        cosines = unit_rows(self.table.vectors[words]) @ unit_rows(self.table.vectors[others]).T
-        is_own = cosines.max(axis=1) < _SYNONYM
-        return bool(theme.shares @ (is_own * self._point[words]) > _OWN_POINT)
+    def _own_point(self, theme: Theme, other: Theme) -> np.ndarray | None:
+        """What one says and the other does not, if that is much: "gasket" in "gasket cracked"."""
+        parts = other.shares * self._point[other.key_words]
+        main_words = self.table.vectors[other.key_words[parts >= _MAIN_WORD * parts.max()]]
+        directions = unit_rows(self.table.vectors[theme.key_words])
+        is_own = (directions @ unit_rows(main_words).T).max(axis=1) < _SYNONYM
+        parts = theme.shares * self._point[theme.key_words] * is_own
+        return unit_rows(parts @ directions) if parts.sum() > _OWN_POINT else None
 
     def _is_same(self, one: Theme, other: Theme) -> bool:
-        more = self._says_more(one, other), self._says_more(other, one)
-        if all(more) or not any(more):
-            return not any(more)
+        first, second = self._own_point(one, other), self._own_point(other, one)
+        if first is not None and second is not None:  # "freezes" and "hangs", but not two parts
+            return bool(one.centre @ other.centre > _ALIKE and first @ second > _OWN_ALIKE)
+        if first is None and second is None:
+            return True
         # A few clauses with only "staff" or only "rude" are other words for "rude staff".
-        precise, loose = (one, other) if more[0] else (other, one)
+        precise, loose = (other, one) if first is None else (one, other)
         return loose.size < precise.size
 
     def _join(self, themes: list[Theme]) -> list[Theme]:
@@ -131,7 +142,7 @@ class Organiser:
                 pair = themes[first], themes[second]
                 if pair not in distinct and self._is_same(*pair):
                     joined = self._describe(np.union1d(pair[0].members, pair[1].members))
-                    if joined.odds >= _LEAST_THEME_ODDS:
+                    if joined.signs.tightness > _LOOSEST:
                         themes[first] = joined
                         del themes[second]
                         break
@@ -141,7 +152,7 @@ class Organiser:
         return themes
 
     def _nest(self, themes: list[Theme]) -> list[Theme]:
-        """Put a small theme inside a larger one to which it only adds a detail."""
+        """Put a theme inside a larger one, if it is small and only adds a detail."""
         broad: list[Theme] = []
         for theme in sorted(themes, key=lambda theme: -theme.size):
             homes = [
@@ -149,7 +160,8 @@ class Organiser:
                 for other in broad
                 if theme.centre @ other.centre > _RELATED
                 and theme.size < _STANDS_ALONE * other.size
-                and not self._says_more(other, theme)
+                and other.shares @ self._point[other.key_words] > _OWN_POINT
+                and self._own_point(other, theme) is None
             ]
             if homes and not self.is_new(theme):
                 max(homes, key=lambda home: theme.centre @ home.centre).narrower.append(theme)
@@ -160,6 +172,14 @@ class Organiser:
     def is_new(self, theme: Theme) -> bool:
         """Whether far more of its clauses are recent than of the others."""
         expected = self.is_recent.mean() * len(theme.members)
-        return bool(
-            self.is_recent[theme.members].sum() > expected + _PLAINLY_NEW * expected**0.5 + 1
-        )
+        surplus = self.is_recent[theme.members].sum() - expected
+        return bool(surplus > _PLAINLY_NEW * expected**0.5 + 1)
+
+
+def _is_aside(theme: Theme, themes: list[Theme]) -> bool:
+    """As "when I open it" is, if it hardly comes without the plainer "it crashes"."""
+    return theme.signs.outspokenness < _PLAIN and any(
+        other.signs.outspokenness >= _PLAIN
+        and np.isin(theme.reviews, other.reviews).mean() > _ALWAYS_WITH
+        for other in themes
+    )

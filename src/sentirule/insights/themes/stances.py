@@ -26,7 +26,8 @@ _SLANTS = ("complaint", "praise", "request")
 _SIGNS = np.array([-1, 1], np.float32)
 _SUREST = 5.0  # no one judge's log-odds count for more
 _ASPECT_SHARE = 0.6  # of the two models' say
-_STARS, _LEAN, _TAUGHT, _NARRATION, _SLANT, _REQUEST = 0.8, 0.5, 4.0, 0.8, 5.0, 3.0
+_STARS_ALONE = 2.8
+_STARS, _LEAN, _TAUGHT, _NARRATION, _SLANT, _REQUEST = 0.8, 0.6, 4.0, 0.8, 5.0, 3.0
 _WORD_DOUBT = 4  # uses of a word before they count for half
 
 
@@ -78,9 +79,12 @@ def weigh_stances(
     owners: np.ndarray,
 ) -> np.ndarray:
     """The log-odds of all three stances. `asking` has the places of phrases that ask."""
-    mood = reviews.select(pl.coalesce(_STARS * (pl.col("stars") - 3) / 2, _LEAN * pl.col("lean")))
+    mood = reviews.select(pl.coalesce((pl.col("stars") - 3) / 2, _LEAN * pl.col("lean")))
+    agrees = mood.to_numpy().astype(np.float32)[owners] * _SIGNS
+    # The stars are about something, so the fewer clauses there are, the likelier each is the one.
+    say = np.maximum(_STARS_ALONE / np.sqrt(np.bincount(owners, minlength=1)), _STARS)[owners]
     odds = np.full((len(clauses), 3), -_REQUEST, np.float32)
-    odds[:, :ASKS] = own_odds + mood.to_numpy()[owners] * _SIGNS
+    odds[:, :ASKS] = own_odds + agrees * np.where(agrees > 0, say[:, None], _STARS)
     if len(clauses):
         for stance in (COMPLAINS, PRAISES):
             odds[:, stance] += _TAUGHT * _taught(expit(odds[:, stance]), clauses, weights)

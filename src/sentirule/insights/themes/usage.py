@@ -57,17 +57,21 @@ class Usage:
     """Every kind of complaint holds the `brands` ("Acme") and the `subjects` ("this hotel"), so
     those say nothing of which kind it is.
 
-    `things` follow an article, and `shares` has each frequent word's share of all tokens.
+    `things` follow an article, and `shares` has each frequent word's share of the tokens, among
+    the pleased reviewers or among the others, whichever is less.
     """
 
     things: set[str]
+    lower_case: set[str]
     capitalised: set[str]
     brands: set[str]
     subjects: list[str]
     shares: dict[str, float]
 
     @classmethod
-    def of(cls, tokens: Tokens, language: str, in_group_names: set[str]) -> "Usage":
+    def of(
+        cls, tokens: Tokens, is_pleased: np.ndarray, language: str, in_group_names: set[str]
+    ) -> "Usage":
         vocabulary, words, space = tokens.vocabulary, tokens.words, sentence_space(language)
 
         def count(some: np.ndarray) -> np.ndarray:
@@ -87,21 +91,31 @@ class Usage:
         totals, articled = count(words), count_after("articles")
         inside = totals - count(words[tokens.flags & SENTENCE_START > 0])
         capitals = count(words[tokens.flags & (SENTENCE_START | CAPITALISED) == CAPITALISED])
-        capitalised = spell((capitals > inside / 2) & (articled < totals / 5))
-        if not _settings(language).get("capitalised_nouns"):
-            capitalised |= unusual(spell(capitals > inside / 2))
+        is_capitalised = capitals > inside / 2
+        capitalised = spell(is_capitalised & (articled < totals / 5))
         frequent = spell(totals >= max(_FREQUENT_NAME * len(tokens), 3))
+        brands = capitalised & frequent | unusual(in_group_names)
+        if not _settings(language).get("capitalised_nouns"):
+            brands |= unusual(spell(is_capitalised) & frequent)  # "the Hilton"
 
         pointed_at = count_after("demonstratives") * (articled > 0)
         pointed_at[vocabulary.ids(stop_words(language) | listed_words(language, "vague"))] = 0
         is_subject = (pointed_at > 0.4 * articled) | (pointed_at == pointed_at.max())
         is_subject &= pointed_at >= max(_FREQUENT_SUBJECT * len(tokens), 3)
         shares = totals / max(len(words), _FEWEST_TOKENS)
+        pleased = count(words[is_pleased.repeat(np.diff(tokens.offsets))])
+        shares = np.minimum(
+            *(
+                (side + _FEWEST_TOKENS * shares) / (side.sum() + _FEWEST_TOKENS)
+                for side in (pleased, totals - pleased)
+            )
+        )
         common = np.flatnonzero(shares > _LEAST_SHARE)
         return cls(
             things=spell(articled > 0),
-            capitalised=capitalised,
-            brands=capitalised & frequent | unusual(in_group_names),
+            lower_case=spell(count(words[tokens.flags & CAPITALISED == 0]) > totals / 10),
+            capitalised=capitalised - (spell(capitals < 0.85 * inside) - unusual(capitalised)),
+            brands=brands,
             subjects=sorted(spell(is_subject)),
             shares=dict(zip(vocabulary.spell(common), shares[common].tolist(), strict=True)),
         )
