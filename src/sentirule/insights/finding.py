@@ -8,13 +8,15 @@ import polars as pl
 from sentirule.aspects.model import AspectModel
 from sentirule.insights.mentions import find_mentions
 from sentirule.insights.terms.nouns import find_aspects
+from sentirule.insights.terms.occurrences import find_occurrences
 from sentirule.insights.terms.wording import Reader, wording_for
-from sentirule.insights.themes.clauses import Clauses, read_clauses
 from sentirule.insights.themes.discovery import LIMITS, Discovery, fewest_reviews
-from sentirule.insights.themes.examples import Definition
+from sentirule.insights.themes.examples import Definition, define
+from sentirule.insights.themes.reading import FileReader
 from sentirule.insights.topics import ASPECT, Topic
 from sentirule.loading import BUILT_IN, load
 from sentirule.scoring.model import ScoringModel
+from sentirule.text.buffers import as_column
 
 _COVERED = 0.5  # of a found theme's clauses, by one given topic
 _MUCH_OF = 0.35  # of the given topic's clauses
@@ -51,15 +53,22 @@ def find_topics(
     """
     if aspect_model is None and f"{language}-aspects" in BUILT_IN:
         aspect_model = load(f"{language}-aspects")
-    clauses = read_clauses(reviews, language, model, aspect_model)
-    reader, discovery = Reader(wording_for(language)), Discovery(clauses, reviews, seed)
+    examples = [text for topic in given for text in topic.examples]
+    file = FileReader(reviews, language, model, aspect_model, examples, seed)
+    discovery, reader = Discovery(file), Reader(wording_for(language))
     found = [topic for kind in LIMITS for topic in discovery.find(kind)]
-    found += find_aspects(reader, reviews.filter(language=language), given, seed)
-    found = _with_free_names(found, given)
-    mentions = find_mentions(given, found, reviews, clauses, reader, aspect_model)
+    texts = file.sample.filter(language=language)["text"]
+    found = _with_free_names(found + find_aspects(reader, texts, file.group_names, given), given)
 
     topics = [*given, *found]
-    unwanted = _known(mentions, topics, len(given), clauses) | _rare(mentions, topics, len(reviews))
+    definitions = define(topics, file)
+    rivals = [dict(enumerate(given)), dict(enumerate(found, len(given)))]
+    occurrences = find_occurrences(reader, as_column(reviews["text"]), rivals)
+    mentions = find_mentions(topics, definitions, occurrences, file)
+
+    unwanted = _known(mentions, topics, definitions, len(given)) | _rare(
+        mentions, topics, len(reviews)
+    )
     hidden = {topic.name for topic in given if topic.drop}
     hidden |= {topics[number].name for number in unwanted if number >= len(given)}
     hidden |= {topic.name for topic in found if topic.parent in hidden}
@@ -94,18 +103,25 @@ def _rare(mentions: pl.DataFrame, topics: list[Topic], n_reviews: int) -> set[in
     }
 
 
-def _known(mentions: pl.DataFrame, topics: list[Topic], n_given: int, clauses: Clauses) -> set[int]:
+def _known(
+    mentions: pl.DataFrame, topics: list[Topic], definitions: list[Definition], n_given: int
+) -> set[int]:
     """Found themes that a given topic stands for. A small part of a large topic is still news."""
-    pairs = mentions.select("clause", "topic").unique()
+    if not n_given:
+        return set()
+    pairs = mentions.select("review", "clause", "topic").unique()
     sizes, is_given = dict(pairs["topic"].value_counts().iter_rows()), pl.col("topic") < n_given
-    shared = pairs.filter(~is_given).join(pairs.filter(is_given), on="clause")
-    known = set()
-    for new, old, count in shared.group_by("topic", "topic_right").len().iter_rows():
-        theme, topic = topics[new], topics[old]
-        if theme.kind == topic.kind and theme.examples and count >= _COVERED * sizes[new]:
-            if topic.examples and count < _MUCH_OF * sizes[old]:
-                centres = (Definition.of_topic(each, clauses).centres for each in (theme, topic))
-                if (next(centres) @ next(centres).T).max(axis=1).mean() < _SAME_EXAMPLES:
-                    continue
-            known.add(new)
-    return known
+    shared = pairs.filter(~is_given).join(pairs.filter(is_given), on=["review", "clause"])
+
+    def stands_for(old: int, new: int, count: int) -> bool:
+        if topics[new].kind != topics[old].kind or not topics[new].examples:
+            return False
+        if count < _COVERED * sizes[new]:
+            return False
+        if not topics[old].examples or count >= _MUCH_OF * sizes[old]:
+            return True
+        cosines = definitions[new].centres @ definitions[old].centres.T
+        return bool(cosines.max(axis=1).mean() >= _SAME_EXAMPLES)
+
+    counts = shared.group_by("topic_right", "topic").len()
+    return {new for old, new, count in counts.iter_rows() if stands_for(old, new, count)}

@@ -16,7 +16,6 @@ from sentirule.text.tokens import Tokens
 from sentirule.vectors.sentences import sentence_space, unit_rows
 
 _MOST_TERMS, _MOST_ASPECTS = 100, 24
-_SAMPLE_BYTES = 4_000_000
 _SAME_NOUN = 0.82  # a cosine; at less, "bed" joins "bed sheets"
 _SURFACE_SAMPLE = 25
 
@@ -46,19 +45,12 @@ class Sample:
 
 
 def find_aspects(
-    reader: Reader, reviews: pl.DataFrame, given: list[Topic], seed: int
+    reader: Reader, texts: pl.Series, group_names: list[str], given: list[Topic]
 ) -> list[Topic]:
     """The subjects that people speak of most, besides those that a given topic has a term for."""
     if not reader.wording.data["articles"]:
         return []
-    drawn = reviews["text"].gather(reviews["text"].hash(seed).arg_sort())
-    texts = drawn.filter(
-        drawn.str.len_bytes().cast(pl.Int64).cum_sum().shift(fill_value=0) < _SAMPLE_BYTES
-    )
-    # With many groups, their names hold ordinary nouns too.
-    groups = reviews["group"].drop_nulls().value_counts(name="count")
-    names = groups.filter(pl.col("count") > len(reviews) / 30)["group"]
-    nouns = find_nouns(Sample(reader, texts.to_list(), reader.scan(texts, spans=True)), names)
+    nouns = find_nouns(Sample(reader, texts.to_list(), reader.scan(texts, spans=True)), group_names)
     terms = [t for topic in given if topic.kind == ASPECT for t in topic.terms + topic.judged_terms]
     taken = set(spell_terms(reader, terms, as_nouns=True))
     topics = _join_nouns(reader, nouns)

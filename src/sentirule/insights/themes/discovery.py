@@ -1,28 +1,23 @@
 """Finding a file's themes: sample, cluster, organise, define and name."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import polars as pl
 from scipy.special import expit
 
 from sentirule.insights.themes.clauses import Clauses
-from sentirule.insights.themes.defining import choose_examples, choose_exclusions
+from sentirule.insights.themes.defining import Definer
 from sentirule.insights.themes.examples import LEAST_SUBSTANCE
 from sentirule.insights.themes.grouping import Sample, find_clusters
-from sentirule.insights.themes.naming import rank_headings
+from sentirule.insights.themes.naming import Namer
 from sentirule.insights.themes.organising import Organiser, Theme
-from sentirule.insights.themes.stances import STANCE_OF_KIND, judge_texts
+from sentirule.insights.themes.reading import FileReader
+from sentirule.insights.themes.stances import ASKS, STANCE_OF_KIND, judge_texts
 from sentirule.insights.topics import PRAISE, PROBLEM, REQUEST, Topic
-from sentirule.vectors.sentences import unit_rows
 
 # For each kind: the most themes, and the most clauses in which to look for them.
 LIMITS = {PROBLEM: (50, 16_000), PRAISE: (15, 6000), REQUEST: (12, 4000)}
 _MOST_NARROWER = 6
-_RECENT = 0.1  # of the dated reviews
-_MOST_RECENT = 3000  # reviews
-_EXAMPLE_TOKENS = 5
 
 
 def fewest_reviews(n_reviews: int) -> int:
@@ -30,43 +25,57 @@ def fewest_reviews(n_reviews: int) -> int:
     return int(np.clip(np.sqrt(n_reviews) / 7, 2 if n_reviews < 60 else 3, 25))
 
 
-@dataclass
 class Discovery:
-    clauses: Clauses
-    reviews: pl.DataFrame
-    seed: int
+    def __init__(self, file: FileReader) -> None:
+        self.file, readers = file, list(file.readers.values())
+        self.clauses = Clauses.concatenate([reader.sample.clauses for reader in readers])
+        self.odds = np.concatenate([reader.odds for reader in readers])
+        self.own_odds = np.concatenate([reader.own_odds for reader in readers])
+        self.is_main = np.arange(len(self.clauses)) < len(file.main.odds)
 
     def find(self, kind: str) -> list[Topic]:
         """The themes of one kind, each broad one followed by its narrower ones."""
         clauses, stance = self.clauses, STANCE_OF_KIND[kind]
         most_themes, most_clauses = LIMITS[kind]
-        chances, is_recent = expit(clauses.odds[:, stance]), self._recent_reviews()
-        sample, coverage = self._sample(chances, is_recent, most_clauses)
-        fewest = fewest_reviews(int(len(self.reviews) * coverage))
-        if len(sample.clauses) < fewest:
+        sample, n_reviews = self._sample(stance, most_clauses)
+        if len(sample.clauses) < (fewest := fewest_reviews(n_reviews)):
             return []
         clusters = find_clusters(sample, clauses.table.emptiness < 0.5, fewest)
-        organiser = Organiser(clauses, stance, sample, is_recent[sample.reviews])
+        # With no model to read the wording, or for a request, the stance is all that there is.
+        wording = self.own_odds if stance != ASKS and self.file.main.judge else self.odds
+        is_recent = self.file.reviews["is_recent"].to_numpy()[sample.reviews]
+        organiser = Organiser(clauses, expit(wording[:, stance]), sample, is_recent)
         themes = organiser.organise(clusters, fewest)
         themes = themes[:most_themes] + list(filter(organiser.is_new, themes[most_themes:]))
+        return self._as_topics(themes, kind, sample, clusters)
 
-        centres = unit_rows(sample.membership(clusters, clusters.max() + 2) @ sample.directions)
-        best_fit = np.einsum("ij,ij->i", sample.directions, centres[clusters])
-        appeal = self._appeal(sample, chances)
-        judge = partial(
-            judge_texts, model=next(iter(clauses.meanings.values())).judge, stance=stance
-        )
+    def _sample(self, stance: int, limit: int) -> tuple[Sample, int]:
+        """Clauses that take the stance, and about how many reviews it took to find them."""
+        clauses, chances = self.clauses, expit(self.odds[:, stance])
+        taking = np.flatnonzero((chances > 0.5) & (clauses.substance >= LEAST_SUBSTANCE))
+        draws = self.file.reviews["draw"].to_numpy()[clauses.reviews[taking]]
+        chosen = taking[np.argsort(draws, kind="stable")[:limit]]
+        parts = clauses.reviews[chosen], clauses.directions(chosen), clauses.counts[chosen]
+        n_reviews = len(self.file.sample) * len(chosen) // max(len(taking), 1)
+        return Sample(chosen, *parts, chances[chosen]), n_reviews
+
+    def _as_topics(
+        self, themes: list[Theme], kind: str, sample: Sample, clusters: np.ndarray
+    ) -> list[Topic]:
+        clauses, texts = self.clauses, self.file.reviews["text"]
+        judge = partial(judge_texts, model=self.file.main.judge, stance=STANCE_OF_KIND[kind])
+        namer = Namer(sample, clauses, texts, self.is_main, judge)
+        definer = Definer(sample, clauses, clusters)
         topics: dict[str, Topic] = {}
 
+        def quoted(chosen: np.ndarray) -> list[str]:
+            edges = clauses.offsets
+            return [clauses.quote(texts, c, edges[c], edges[c + 1]) for c in sample.clauses[chosen]]
+
         def add(theme: Theme, parent: str | None) -> str | None:
-            headings = rank_headings(theme, sample, clauses, judge)
-            name = next((heading for heading in headings if heading not in topics), None)
+            name = next((name for name in namer.headings(theme) if name not in topics), None)
             if name:
-                for narrow in theme.narrower:
-                    theme.members = np.union1d(theme.members, narrow.members)
-                chosen = choose_examples(theme, sample, appeal)
-                excluded = choose_exclusions(chosen, theme, sample, best_fit, appeal)
-                examples, exclude = (self._texts(sample.clauses[at]) for at in (chosen, excluded))
+                examples, exclude = map(quoted, definer.define(theme))
                 topics[name] = Topic(name, kind, examples=examples, exclude=exclude, parent=parent)
             return name
 
@@ -75,39 +84,3 @@ class Discovery:
                 for narrow in theme.narrower[:_MOST_NARROWER]:
                     add(narrow, name)
         return list(topics.values())
-
-    def _recent_reviews(self) -> np.ndarray:
-        dates = self.reviews["date"]
-        newest = dates.drop_nulls().top_k(min(int(_RECENT * dates.count()), _MOST_RECENT))
-        return (
-            (dates >= newest.min()).fill_null(False).to_numpy()
-            if len(newest)
-            else np.zeros(len(dates), np.bool_)
-        )
-
-    def _sample(
-        self, chances: np.ndarray, is_recent: np.ndarray, limit: int
-    ) -> tuple[Sample, float]:
-        """Clauses that take the stance, and their share of all that do.
-
-        A review is drawn by its text, so that the order of the rows changes nothing. Recent ones
-        are drawn more often, or a new complaint would be missed in a large file.
-        """
-        clauses = self.clauses
-        taking = np.flatnonzero((chances > 0.5) & (clauses.substance >= LEAST_SUBSTANCE))
-        draws = self.reviews["text"].hash(self.seed).to_numpy() / 2.0**64
-        boost = np.clip(0.1 * len(is_recent) / max(is_recent.sum(), 1), 1, None) * 2
-        draws = np.where(is_recent, draws / boost, draws)
-        chosen = taking[np.argsort(draws[clauses.reviews[taking]], kind="stable")[:limit]]
-        parts = clauses.reviews[chosen], clauses.directions(chosen), clauses.counts(chosen)
-        return Sample(chosen, *parts, chances[chosen]), len(chosen) / max(len(taking), 1)
-
-    def _appeal(self, sample: Sample, chances: np.ndarray) -> np.ndarray:
-        """How well each clause would serve as an example. One with a name never does."""
-        table, lengths = self.clauses.table, np.diff(self.clauses.offsets)[sample.clauses]
-        appeal = 0.3 * chances[sample.clauses] - 0.03 * np.abs(lengths - _EXAMPLE_TOKENS)
-        return np.where(sample.counts @ table.may_be_name > 0, -np.inf, appeal)
-
-    def _texts(self, which: np.ndarray) -> list[str]:
-        offsets = self.clauses.offsets
-        return [self.clauses.quote(c, offsets[c], offsets[c + 1]) for c in which]

@@ -4,25 +4,30 @@ Each topic is matched by itself, so that no change to one can move another's men
 """
 
 from dataclasses import dataclass
-from typing import Self
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+from scipy import sparse
 from scipy.special import expit
 
 from sentirule.errors import InputError
-from sentirule.insights.themes.clauses import Clauses
+from sentirule.insights.themes.clauses import Clauses, first_largest
+from sentirule.insights.themes.meanings import WordTable
+from sentirule.insights.themes.reading import FileReader
 from sentirule.insights.themes.stances import STANCE_OF_KIND
 from sentirule.insights.topics import Topic
 from sentirule.terminal import excerpt
 from sentirule.text.ragged import gather_ranges, row_numbers
 from sentirule.text.tokens import readable
-from sentirule.threads import map_threads
 from sentirule.vectors.sentences import unit_rows
 
 CLOSE = 0.5  # no clause further than this cosine is a mention
 LEAST_SUBSTANCE = 0.3
 _KINDRED = 0.2  # examples closer than this cosine lend each other their meaning
+_KEY_WORD = 0.25  # a word's cosine to a topic, from which it can put a clause there
+_ROUGHLY_CLOSE = 0.42  # the cosine, as estimated from those words alone
 _SAME_CLAUSE = 0.85  # the cosine at which `exclude` removes a mention that a term found
 # The evidence for a mention, in log-odds: the stance's, and what these add. They come from a
 # logistic regression on 756 model-labelled mentions from 12 files.
@@ -31,10 +36,8 @@ _PER_LOG_LENGTH, _LENGTHS = 1.4, (4, 8, 18)  # other words dilute a long clause,
 _UNLIKE_IN_NEGATION = 2.0  # "no hidden charges" beside "hidden charges"
 _LEAST_EVIDENCE = -1.0
 _LEAST_ODDS = -2.0  # of the stance alone
+_ANY_STANCE = 1.0  # the log-odds for an aspect, which takes them all
 _MARKED = 0.3  # of the part played by the clause's weightiest word
-_MOST_TERMS = 6
-_BLOCK = 8192
-_SCHEMA = pl.Schema({"clause": pl.Int64, "topic": pl.Int32, "agreement": pl.Float32})
 
 
 @dataclass
@@ -49,114 +52,124 @@ class Definition:
     negated: float = 0.0
 
     @classmethod
-    def of_directions(cls, examples: np.ndarray, excluded: np.ndarray) -> Self:
+    def from_directions(
+        cls, examples: np.ndarray, excluded: np.ndarray, negated: float = 0.0
+    ) -> "Definition":
         """One sentence is a rough guide, so each example is averaged with those like it."""
-        return cls(unit_rows((examples @ examples.T - _KINDRED).clip(min=0) @ examples), excluded)
+        kinship = (examples @ examples.T - _KINDRED).clip(min=0)
+        return cls(unit_rows(kinship @ examples), excluded, negated)
 
-    @classmethod
-    def of_topic(cls, topic: Topic, clauses: Clauses) -> Self:
-        directions, is_negated = clauses.read(topic.examples)
+    def closeness(self, directions: np.ndarray) -> np.ndarray:
+        """The cosine of each clause to its nearest centre, or 0 where a rival is nearer."""
+        cosines = np.vstack([self.centres, self.rivals]) @ directions.T
+        nearest, rivalry = (
+            each.max(axis=0, initial=0) for each in np.split(cosines, [len(self.centres)])
+        )
+        return np.where(rivalry > nearest - 1e-4, 0, nearest)
+
+    def excludes(self, directions: np.ndarray) -> np.ndarray:
+        return (self.rivals @ directions.T > _SAME_CLAUSE).any(axis=0)
+
+
+def define(topics: list[Topic], reader: FileReader) -> list[Definition]:
+    """A topic without examples has no centres."""
+    examples = reader.sentences([text for topic in topics for text in topic.examples])
+    excluded = reader.sentences([text for topic in topics for text in topic.exclude], True)
+    example_ends = np.cumsum([0, *(len(topic.examples) for topic in topics)])
+    excluded_ends = excluded.texts.searchsorted(np.cumsum([0, *(len(t.exclude) for t in topics)]))
+    definitions = []
+    for topic, own, others in zip(
+        topics, pairwise(example_ends), pairwise(excluded_ends), strict=True
+    ):
+        directions = examples.directions[slice(*own)]
         for example, direction in zip(topic.examples, directions, strict=True):
             if not direction.any():
                 raise InputError(
                     f"The example {excerpt(example)} of the topic {excerpt(topic.name)} has no "
                     "word in it. Change or delete it."
                 )
-        definition = cls.of_directions(directions, clauses.read(topic.exclude, by_clause=True)[0])
-        definition.negated = float(is_negated.mean())
-        return definition
-
-    def closeness(self, directions: np.ndarray) -> np.ndarray:
-        """The cosine of each clause to its nearest centre, or 0 where a rival is nearer."""
-        nearest: np.ndarray = (self.centres @ directions.T).max(axis=0)
-        close = np.flatnonzero(nearest >= CLOSE)
-        rivalry = (self.rivals @ directions[close].T).max(axis=0, initial=0)
-        nearest[close[rivalry > nearest[close] - 1e-4]] = 0
-        return nearest
+        negated = examples.is_negated[slice(*own)].sum() / max(len(directions), 1)
+        rivals = excluded.directions[slice(*others)]
+        definitions.append(Definition.from_directions(directions, rivals, negated))
+    return definitions
 
 
-def match_examples(clauses: Clauses, topics: list[Topic]) -> pl.DataFrame:
-    """The mentions of those topics that have examples. Each is a `clause`."""
-    definitions = {n: Definition.of_topic(t, clauses) for n, t in enumerate(topics) if t.examples}
-    frames = [pl.DataFrame(schema=_SCHEMA)]
-    for kind in sorted({topics[number].kind for number in definitions}):
-        own = {n: definition for n, definition in definitions.items() if topics[n].kind == kind}
-        frames += _match(clauses, own, STANCE_OF_KIND.get(kind))
-    found = pl.concat(frames).sort("topic", "clause")
-    at = found["clause"].to_numpy()
-    starts, ends = clauses.spans(at)
-    found = found.with_columns(review=clauses.reviews[at], start=starts, end=ends, judged=False)
-    return found.hstack(_key_words(found, definitions, clauses))
+class ExampleMatcher:
+    """Finds the mentions of some topics among the clauses of one language."""
 
+    def __init__(
+        self, topics: list[Topic], definitions: list[Definition], table: WordTable
+    ) -> None:
+        self.definitions, self.table = definitions, table
+        self._stances = np.array([STANCE_OF_KIND.get(topic.kind, -1) for topic in topics], int)
+        self._negated = np.array([definition.negated for definition in definitions])
+        self._squares = np.einsum("ij,ij->i", table.vectors, table.vectors)
+        # What each word adds towards each topic. Most add next to nothing, which rules out most
+        # clauses before their meanings are worked out.
+        self._parts = np.zeros((len(topics), len(table.vectors)), np.float32)
+        for parts, definition in zip(self._parts, definitions, strict=True):
+            parts[:] = (definition.centres @ table.vectors.T).max(axis=0, initial=0)
+        is_key = self._parts > _KEY_WORD * np.sqrt(self._squares)
+        self._key_parts = sparse.csr_array((self._parts * is_key).T)
 
-def _match(
-    clauses: Clauses, definitions: dict[int, Definition], stance: int | None
-) -> list[pl.DataFrame]:
-    odds = np.ones(len(clauses), np.float32) if stance is None else clauses.odds[:, stance]
-    possible = np.flatnonzero((odds > _LEAST_ODDS) & (clauses.substance >= LEAST_SUBSTANCE))
-    topics = np.array(list(definitions))
-    negated = np.array([definition.negated for definition in definitions.values()])
-    shortest, usual, longest = _LENGTHS
+    def candidates(self, clauses: Clauses) -> pl.DataFrame:
+        """Each `clause` that is close to a `topic`, with that `closeness`."""
+        rough = (clauses.counts @ self._key_parts).tocoo()
+        least = _ROUGHLY_CLOSE * np.sqrt(clauses.counts @ self._squares)
+        least[clauses.substance < LEAST_SUBSTANCE] = np.inf
+        near = np.flatnonzero(rough.data >= least[rough.row])
+        near = near[rough.col[near].argsort(kind="stable")]
+        found, topics = rough.row[near].astype(np.int64), rough.col[near].astype(np.int32)
+        distinct, places = np.unique(found, return_inverse=True)
+        directions, closeness = clauses.directions(distinct), np.zeros(len(found), np.float32)
+        ends = topics.searchsorted(np.arange(len(self.definitions) + 1))
+        for definition, (low, high) in zip(self.definitions, pairwise(ends), strict=True):
+            if low < high:
+                closeness[low:high] = definition.closeness(directions[places[low:high]])
+        pairs = pl.DataFrame({"clause": found, "topic": topics, "closeness": closeness})
+        return pairs.filter(closeness >= CLOSE)
 
-    def match(block: np.ndarray) -> pl.DataFrame:
-        counts = clauses.counts(block)
-        directions = unit_rows(counts @ clauses.table.vectors)
-        closeness = np.array([each.closeness(directions) for each in definitions.values()])
-        numbers, at = np.nonzero(closeness >= CLOSE)
-        unlike = np.abs((counts @ clauses.table.is_negator > 0)[at] - negated[numbers])
+    def mentions(
+        self, candidates: pl.DataFrame, odds: np.ndarray, clauses: Clauses
+    ) -> pl.DataFrame:
+        """The candidates that take their topic's stance, given the `odds` of each one's clause."""
+        at, topics, closeness = (candidates[name].to_numpy() for name in candidates.columns)
+        stances = self._stances[topics]
+        odds = np.where(stances < 0, _ANY_STANCE, odds[np.arange(len(odds)), stances])
+        unlike = np.abs((clauses.counts[at] @ self.table.is_negator > 0) - self._negated[topics])
+        shortest, usual, longest = _LENGTHS
         evidence = (
-            odds[block[at]]
-            + _PER_COSINE * (closeness[numbers, at] - _USUAL_COSINE)
-            + _PER_LOG_LENGTH * np.log(np.diff(counts.indptr)[at].clip(shortest, longest) / usual)
-            - _UNLIKE_IN_NEGATION * unlike * (stance is not None)
+            odds
+            + _PER_COSINE * (closeness - _USUAL_COSINE)
+            + _PER_LOG_LENGTH * np.log(clauses.lengths[at].clip(shortest, longest) / usual)
+            - _UNLIKE_IN_NEGATION * unlike * (stances >= 0)
         )
-        agreement = closeness[numbers, at] * expit(evidence / 2)
-        found = pl.DataFrame([block[at], topics[numbers], agreement], _SCHEMA, orient="col")
-        return found.filter(evidence > _LEAST_EVIDENCE)
+        kept = np.flatnonzero((evidence > _LEAST_EVIDENCE) & (odds > _LEAST_ODDS))
+        at, topics = at[kept], topics[kept]
+        starts, ends = clauses.spans(at)
+        marks, words = self._key_words(at, topics, clauses)
+        agreement = (closeness * expit(evidence / 2))[kept].astype(np.float32)
+        return pl.DataFrame(
+            {"clause": at, "topic": topics, "start": starts, "end": ends, "agreement": agreement}
+        ).with_columns(marks=marks, term=words, judged=False)
 
-    return map_threads(match, np.split(possible, range(_BLOCK, len(possible), _BLOCK)))
-
-
-def _key_words(
-    found: pl.DataFrame, definitions: dict[int, Definition], clauses: Clauses
-) -> pl.DataFrame:
-    """The `marks` of the words that do most to put each clause in its topic, and its `term`.
-
-    The term is the weightiest of them, if that is one of the topic's commonest.
-    """
-    places, offsets = gather_ranges(clauses.offsets, found["clause"].to_numpy())
-    words, mentions = clauses.words[places], row_numbers(offsets)
-    topics, parts = found["topic"].to_numpy()[mentions], np.zeros(len(places), np.float32)
-    for number, definition in definitions.items():
-        own = slice(*topics.searchsorted([number, number + 1]))
-        used, inverse = np.unique(words[own], return_inverse=True)
-        parts[own] = (definition.centres @ clauses.table.vectors[used].T).max(axis=0)[inverse]
-    largest = np.maximum.reduceat(parts, offsets[:-1])[mentions]
-    marked = pl.DataFrame(
-        {"mention": mentions, "topic": topics, "word": words, "part": parts}
-        | {"start": clauses.starts[places], "end": clauses.ends[places]}
-    ).filter(parts >= np.minimum(_MARKED * largest, largest))
-    marked = marked.group_by("mention", maintain_order=True).agg(
-        pl.col("topic").first(),
-        pl.col("word").get(pl.col("part").arg_max()),
-        marks=pl.concat_arr("start", "end").cast(pl.List(pl.Int32)),
-    )
-    commonest = (
-        marked.group_by("topic", "word").len().sort("len", "word", descending=True)
-    ).filter(pl.int_range(pl.len()).over("topic") < _MOST_TERMS)
-    written = [readable(word) for word in clauses.table.spellings[commonest["word"].to_numpy()]]
-    commonest = commonest.with_columns(term=pl.Series(written, dtype=pl.Categorical()))
-    return marked.join(commonest, ["topic", "word"], "left", maintain_order="left").select(
-        "marks", "term"
-    )
+    def _key_words(
+        self, at: np.ndarray, topics: np.ndarray, clauses: Clauses
+    ) -> tuple[pl.Series, pl.Series]:
+        """The places of the words that do most to put each clause in its topic; and the first."""
+        places, offsets = gather_ranges(clauses.offsets, at)
+        mentions = row_numbers(offsets)
+        parts = self._parts[topics[mentions], clauses.words[places]]
+        heaviest = first_largest(parts, offsets)
+        marked = np.flatnonzero(parts >= _MARKED * parts[heaviest][mentions])
+        rows, words = np.unique(clauses.words[places[heaviest]], return_inverse=True)
+        spelled = pl.Series(map(readable, self.table.spellings[rows]), dtype=pl.Categorical())
+        places = places[marked]
+        marks = as_marks(clauses.starts[places], clauses.ends[places], marked.searchsorted(offsets))
+        return marks, spelled.gather(words)
 
 
-def are_excluded(mentions: pl.DataFrame, topics: list[Topic], clauses: Clauses) -> np.ndarray:
-    """Which of some mentions by terms lie in a clause that their topic excludes."""
-    excluded, at = np.zeros(len(mentions), np.bool_), mentions["clause"].to_numpy()
-    for number, topic in enumerate(topics):
-        if topic.exclude and (topic.terms or topic.judged_terms):
-            own = np.flatnonzero(mentions["topic"] == number)
-            rivals = clauses.read(topic.exclude, by_clause=True)[0]
-            excluded[own] = (rivals @ clauses.directions(at[own]).T > _SAME_CLAUSE).any(axis=0)
-    return excluded
+def as_marks(starts: np.ndarray, ends: np.ndarray, offsets: np.ndarray) -> pl.Series:
+    """A list of [start, end] for each row of a ragged array."""
+    pairs = pa.FixedSizeListArray.from_arrays(np.column_stack([starts, ends]).ravel(), 2)
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, pairs))

@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass, fields
 from functools import cache
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy import sparse
 from sentirule.insights.themes.cutting import cut_into_clauses, pair_characters
 from sentirule.insights.themes.usage import Usage, find_requests, listed_words
 from sentirule.languages import default_language
-from sentirule.rules.model import RuleModel
 from sentirule.text.flags import NEGATOR, OPENS_CLAUSE
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import stop_words
@@ -56,6 +56,14 @@ class WordTable:
         return cls(*(np.concatenate([getattr(t, f.name) for t in tables]) for f in fields(cls)))
 
 
+class Sentences(NamedTuple):
+    """Texts or their clauses: each one's text, its unit vector, and whether it has a negation."""
+
+    texts: np.ndarray
+    directions: np.ndarray
+    is_negated: np.ndarray
+
+
 @cache
 def _listed_directions(language: str, field: str) -> np.ndarray:
     """The default language's list serves all, since they share one space."""
@@ -90,43 +98,39 @@ class Meanings:
         self,
         language: str,
         scanner: Scanner,
-        judge: RuleModel | None,
         tokens: Tokens,
         is_pleased: np.ndarray,
         group_names: list[str],
     ) -> None:
-        self.language, self.scanner, self.judge = language, scanner, judge
+        self.language, self.scanner = language, scanner
         self.space = sentence_space(language)
         named = {word for name in scanner.scan(group_names).word_lists() for word in name}
-        self.usage = Usage.of(self._as_words(tokens), is_pleased, language, named)
+        self.usage = Usage.of(self.as_words(tokens), is_pleased, language, named)
 
-    def _as_words(self, tokens: Tokens) -> Tokens:
+    def as_words(self, tokens: Tokens) -> Tokens:
         return tokens if self.space else pair_characters(tokens)
 
     def cut(self, tokens: Tokens) -> tuple[Tokens, np.ndarray]:
         joiners = tokens.vocabulary.ids(listed_words(self.language, "joiners"))
         return cut_into_clauses(tokens, joiners[joiners > 0])
 
-    def look_up(self, tokens: Tokens) -> tuple[WordTable, np.ndarray]:
-        """A table of the tokens' words, and each token's row in it."""
-        tokens = self._as_words(tokens)
-        is_used = np.bincount(tokens.words, minlength=1) > 0
-        is_used[0] = True
-        table = self._table(tokens.vocabulary.spell(np.flatnonzero(is_used)))
-        return table, (np.cumsum(is_used, dtype=np.int32) - 1)[tokens.words]
+    def words_of(self, tokens: Tokens) -> list[str]:
+        tokens = self.as_words(tokens)
+        return tokens.vocabulary.spell(np.flatnonzero(np.bincount(tokens.words, minlength=1)))
 
-    def read(self, texts: list[str], by_clause: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each text or clause: the text's number, its direction, and its count of negators."""
+    def read(self, texts: list[str], by_clause: bool) -> Sentences:
         tokens, rows = self.scanner.scan(texts, spans=True), np.arange(len(texts))
         if by_clause:
             tokens, rows = self.cut(tokens)
-        table, words = self.look_up(tokens)
+        as_words = self.as_words(tokens)
+        used, words = np.unique(np.append(0, as_words.words), return_inverse=True)
+        table, words = self.table(as_words.vocabulary.spell(used)), words[1:]
         words[find_requests(tokens, self.language)] = 0
         ones = np.ones(len(words), np.float32), words, tokens.offsets
-        counts = sparse.csr_array(ones, (len(rows), len(table.vectors)))
-        return rows, unit_rows(counts @ table.vectors), counts @ table.is_negator
+        counts = sparse.csr_array(ones, (len(rows), len(used)))
+        return Sentences(rows, unit_rows(counts @ table.vectors), counts @ table.is_negator > 0)
 
-    def _table(self, words: list[str]) -> WordTable:
+    def table(self, words: list[str]) -> WordTable:
         def among(listed: Container[str]) -> np.ndarray:
             return np.array([word in listed for word in words], np.bool_)
 

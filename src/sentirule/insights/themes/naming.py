@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.special import expit
 
 from sentirule.insights.themes.clauses import Clauses
@@ -17,6 +19,7 @@ from sentirule.vectors.sentences import unit_rows
 
 _CLAUSES_READ, _FINALISTS = 300, 60
 _LONGEST_FRAGMENT = 5  # tokens
+_LONGEST_ACRONYM = 3  # letters
 _LIKE_WORD = 0.55  # a cosine
 # What a heading gains and loses. Saying all that the theme's key words say gains 1.
 _LENGTH_COSTS = np.array([0, 0.2, 0.03, 0, 0.01, 0.04, 0.1, 0.2, 0.32])  # by tokens
@@ -37,26 +40,49 @@ class Use(NamedTuple):
     is_whole: bool  # whether the phrase is all of its clause
 
 
-def rank_headings(
-    theme: Theme, sample: Sample, clauses: Clauses, judge: Callable[[list[str]], np.ndarray]
-) -> list[str]:
-    """Possible headings, the best first. `judge` gives the log-odds of the theme's stance."""
-    members = sample.clauses[theme.members]
-    is_main = clauses.languages[members] == 0
-    closeness = sample.directions[theme.members] @ theme.centre
-    members = members[np.lexsort((-closeness, ~is_main))][
-        : min(is_main.sum() or 10**9, _CLAUSES_READ)
-    ]
-    uses = _phrases(members, clauses)
-    if not uses:
-        return []
-    phrases = list(uses)
-    scores = _fit(phrases, theme, sample, clauses) + _FLUENCY_WORTH * _fluency(phrases, uses)
-    scores -= _FRAGMENT_COST * np.array([not any(u.is_whole for u in uses[p]) for p in phrases])
-    finalists = np.argsort(-scores, kind="stable")[:_FINALISTS]
-    written = [_as_written(phrases[at], uses[phrases[at]], clauses) for at in finalists]
-    scores = scores[finalists] + _STANCE_WORTH * expit(judge(written)).clip(max=_PLAIN_STANCE)
-    return [written[at] for at in np.argsort(-scores, kind="stable")]
+@dataclass
+class Namer:
+    """`is_main` marks the clauses in the file's main language, and `judge` gives the log-odds that
+    some texts take the sample's stance."""
+
+    sample: Sample
+    clauses: Clauses
+    texts: pl.Series
+    is_main: np.ndarray
+    judge: Callable[[list[str]], np.ndarray]
+
+    def headings(self, theme: Theme) -> list[str]:
+        """Possible headings, the best first."""
+        sample, clauses = self.sample, self.clauses
+        members = sample.clauses[theme.members]
+        order = np.argsort(-(sample.directions[theme.members] @ theme.centre), kind="stable")
+        members = members[order]
+        uses = _phrases(members[self.is_main[members]][:_CLAUSES_READ], clauses)
+        if not (uses := uses or _phrases(members[:_CLAUSES_READ], clauses)):
+            return []
+        phrases = list(uses)
+        scores = _fit(phrases, theme, sample, clauses) + _FLUENCY_WORTH * _fluency(phrases, uses)
+        scores -= _FRAGMENT_COST * np.array([not any(u.is_whole for u in uses[p]) for p in phrases])
+        finalists = np.argsort(-scores, kind="stable")[:_FINALISTS]
+        written = [self._as_written(phrases[at], uses[phrases[at]]) for at in finalists]
+        stance = expit(self.judge(written)).clip(max=_PLAIN_STANCE)
+        order = np.argsort(-(scores[finalists] + _STANCE_WORTH * stance), kind="stable")
+        return [written[at] for at in order]
+
+    def _as_written(self, phrase: Phrase, uses: list[Use]) -> str:
+        """The commonest spelling, without shouting."""
+        spellings = Counter(
+            self.clauses.quote(self.texts, clause, first, first + len(phrase))
+            for clause, first, _ in uses[:5]
+        )
+        words = min(spellings, key=lambda s: (s.isupper(), -spellings[s], len(s))).split()
+        if len(words) > 2 and all(word[0].isupper() for word in words[:3]):
+            words = [word.lower() for word in words]
+        text = " ".join(
+            w.lower() if w.isupper() and len(w) > _LONGEST_ACRONYM else w for w in words
+        )
+        text = text.translate(_WITHOUT_BRACKETS)
+        return text[:1].upper() + text[1:]
 
 
 def _phrases(members: np.ndarray, clauses: Clauses) -> dict[Phrase, list[Use]]:
@@ -135,18 +161,3 @@ def _fluency(phrases: list[Phrase], uses: dict[Phrase, list[Use]]) -> np.ndarray
     usual = {pair: log(len(holders)) for pair, holders in seen.items()}
     means = [sum(map(usual.__getitem__, pairwise(p))) / max(len(p) - 1, 1) for p in phrases]
     return np.array(means) / max(*means, 1)
-
-
-def _as_written(phrase: Phrase, uses: list[Use], clauses: Clauses) -> str:
-    """The commonest spelling, without shouting."""
-    spellings = Counter(clauses.quote(c, first, first + len(phrase)) for c, first, _ in uses[:5])
-    words = min(spellings, key=lambda text: (text.isupper(), -spellings[text], len(text))).split()
-    is_shouted = all(word[0].isupper() for word in words[:3])
-    text = " ".join(
-        word.lower()
-        if (word.isupper() and len(word) > 3) or (is_shouted and len(words) > 2)
-        else word
-        for word in words
-    )
-    text = text.translate(_WITHOUT_BRACKETS)
-    return text[:1].upper() + text[1:]

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from sentirule.insights.themes.clauses import Clauses
 from sentirule.insights.themes.grouping import NONE, Sample
-from sentirule.insights.themes.stances import ASKS
 from sentirule.vectors.sentences import unit_rows
 
 _RELATED, _ALIKE = 0.48, 0.55  # cosines of two centres
@@ -64,14 +62,16 @@ class Theme:
 
 
 class Organiser:
-    """`is_recent` marks the sample's clauses from the file's newest reviews."""
+    """`chances` has each clause's probability of the stance, by its wording alone.
+
+    `is_recent` marks the sample's clauses from the file's newest reviews.
+    """
 
     def __init__(
-        self, clauses: Clauses, stance: int, sample: Sample, is_recent: np.ndarray
+        self, clauses: Clauses, chances: np.ndarray, sample: Sample, is_recent: np.ndarray
     ) -> None:
         self.table, self.sample, self.is_recent = clauses.table, sample, is_recent
-        lengths, size = np.diff(clauses.offsets), len(self.table.vectors)
-        chances = expit((clauses.odds if stance == ASKS else clauses.own_odds)[:, stance])
+        lengths, size = clauses.lengths, len(self.table.vectors)
         self._outspoken = chances[sample.clauses]
         # In a file of complaints alone, no word could stand out from the mean.
         usual = min(np.average(chances, weights=lengths), 0.4)

@@ -4,105 +4,102 @@ No one judge is reliable on a few words, so their log-odds are added: the sentim
 aspect model's, the review's stars, and what the rest of the file teaches about the clause's words.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
+from scipy import sparse
+from scipy.special import expit, logit
 
 from sentirule.aspects.model import AspectModel
 from sentirule.insights.polarity import sides
+from sentirule.insights.themes.clauses import Clauses
 from sentirule.insights.topics import PRAISE, PROBLEM, REQUEST
 from sentirule.rules.model import RuleModel
-from sentirule.rules.patterns import token_codes
 from sentirule.scoring.verdicts import softmax
-from sentirule.text.buffers import Column
-from sentirule.text.flags import CONCEDED
-from sentirule.text.tokens import Tokens
+from sentirule.text.flags import NEGATED
+from sentirule.text.ragged import gather_ranges
 
 COMPLAINS, PRAISES, ASKS = range(3)  # columns of the log-odds
 STANCE_OF_KIND = {PROBLEM: COMPLAINS, PRAISE: PRAISES, REQUEST: ASKS}
 _SLANTS = ("complaint", "praise", "request")
 _SIGNS = np.array([-1, 1], np.float32)
-_SUREST = 5.0  # no one judge's log-odds count for more
+_SUREST = 5.0  # no one model's log-odds count for more
 _ASPECT_SHARE = 0.6  # of the two models' say
-_STARS_ALONE = 2.8
-_STARS, _LEAN, _TAUGHT, _NARRATION, _SLANT, _REQUEST = 0.8, 0.6, 4.0, 0.8, 5.0, 3.0
-_WORD_DOUBT = 4  # uses of a word before they count for half
+# In log-odds. The stars are about something, so the fewer clauses a review has, the more they say.
+_STARS, _STARS_OF_ONE_CLAUSE = 0.8, 2.8
+_WITHOUT_STARS = 0.6  # the model's reading of the whole review, as a share of what stars say
+_TAUGHT, _FIRST_PERSON, _SLANT, _REQUEST = 4.0, -0.8, 5.0, 3.0
+_WORD_DOUBT = 5  # uses of a word before they count for half
 
 
-def _log_odds(chances: np.ndarray, model: RuleModel | AspectModel) -> np.ndarray:
-    polar = (chances @ (np.array(sides(model))[:, None] == _SIGNS)).clip(1e-6, 1 - 1e-6)
-    return np.log(polar / (1 - polar)).clip(-_SUREST, _SUREST).astype(np.float32)
+def by_polarity(chances: np.ndarray, model: RuleModel | AspectModel) -> np.ndarray:
+    """From a model's classes to negative, neutral and positive."""
+    grouped: np.ndarray = chances @ (np.array(sides(model))[:, None] == np.arange(-1, 2))
+    return grouped.astype(np.float32)
+
+
+def wording_odds(
+    by_rules: np.ndarray | None, by_aspect: np.ndarray | None, size: int
+) -> np.ndarray:
+    """The log-odds of complaint and of praise, from whichever models gave their polarities."""
+    judges = [(by_rules, 1 - _ASPECT_SHARE), (by_aspect, _ASPECT_SHARE)]
+    odds, say = np.zeros((size, 2), np.float32), 0.0
+    for chances, share in judges:
+        if chances is not None:
+            odds += share * logit(chances[:, ::2].clip(0, 1)).clip(-_SUREST, _SUREST)
+            say += share
+    return odds / (say or 1)
 
 
 def judge_texts(texts: list[str], model: RuleModel | None, stance: int) -> np.ndarray:
     """The log-odds that each text takes a stance, by the sentiment model alone."""
     if stance == ASKS or not model:
         return np.zeros(len(texts))
-    return _log_odds(softmax(model.judge(texts).scores), model)[:, stance]
+    chances = by_polarity(softmax(model.judge(texts).scores), model)
+    return wording_odds(chances, None, len(texts))[:, stance]
 
 
-def judge_wording(
-    tokens: Tokens,
-    clauses: Tokens,
-    weights: np.ndarray,
-    texts: Column,
-    model: RuleModel | None,
-    aspect_model: AspectModel | None,
-) -> np.ndarray:
-    """The log-odds that each clause complains and that it praises, from the text alone.
-
-    The aspect model judges the clause's token of the greatest weight, within its sentence.
-    """
-    odds = np.zeros((len(clauses), 2), np.float32)
-    if model and len(clauses):
-        # What is conceded counts little towards a whole review, but is no less a complaint.
-        alone = replace(clauses, flags=clauses.flags & ~np.uint8(CONCEDED))
-        odds = _log_odds(softmax(model.judge_tokens(alone).scores), model)
-    if aspect_model and len(clauses):
-        largest = np.maximum.reduceat(weights, clauses.offsets[:-1])
-        places = np.flatnonzero(weights == largest.repeat(np.diff(clauses.offsets)))
-        places = places[places.searchsorted(clauses.offsets[:-1])]
-        chances = aspect_model.judge_spans(tokens, places, places + 1, texts)
-        odds += (_ASPECT_SHARE if model else 1) * (_log_odds(chances, aspect_model) - odds)
-    return odds
+def rating_odds(reviews: pl.DataFrame, owners: np.ndarray) -> np.ndarray:
+    """What its review's stars add for each clause. `owners` has each one's row of `reviews`."""
+    mood = reviews.select(pl.coalesce((pl.col("stars") - 3) / 2, _WITHOUT_STARS * pl.col("lean")))
+    agrees = mood.to_numpy().astype(np.float32) * _SIGNS
+    n_clauses = np.bincount(owners, minlength=len(reviews)).clip(min=1)
+    say = np.maximum(_STARS_OF_ONE_CLAUSE / np.sqrt(n_clauses, dtype=np.float32), _STARS)
+    return (agrees * np.where(agrees > 0, say[:, None], _STARS))[owners]
 
 
-def weigh_stances(
-    own_odds: np.ndarray,
-    clauses: Tokens,
-    weights: np.ndarray,
-    is_first_person: np.ndarray,
-    asking: np.ndarray,
-    reviews: pl.DataFrame,
-    owners: np.ndarray,
-) -> np.ndarray:
-    """The log-odds of all three stances. `asking` has the places of phrases that ask."""
-    mood = reviews.select(pl.coalesce((pl.col("stars") - 3) / 2, _LEAN * pl.col("lean")))
-    agrees = mood.to_numpy().astype(np.float32)[owners] * _SIGNS
-    # The stars are about something, so the fewer clauses there are, the likelier each is the one.
-    say = np.maximum(_STARS_ALONE / np.sqrt(np.bincount(owners, minlength=1)), _STARS)[owners]
-    odds = np.full((len(clauses), 3), -_REQUEST, np.float32)
-    odds[:, :ASKS] = own_odds + agrees * np.where(agrees > 0, say[:, None], _STARS)
-    if len(clauses):
-        for stance in (COMPLAINS, PRAISES):
-            odds[:, stance] += _TAUGHT * _taught(expit(odds[:, stance]), clauses, weights)
-        narrates = np.logical_or.reduceat(is_first_person, clauses.offsets[:-1])
-        odds[narrates, :ASKS] -= _NARRATION
-    odds[clauses.offsets.searchsorted(asking, side="right") - 1, ASKS] = _REQUEST
-    # Under "cons", a bare "breakfast" is a complaint, and hardly anything is praise.
-    asked = np.column_stack([reviews["slant"].eq_missing(slant) for slant in _SLANTS])
-    asked = asked.astype(np.float32)
+@dataclass
+class Lessons:
+    """For each word, plain and negated: how much likelier than usual its clauses are to complain
+    and to praise, by their wording and their stars."""
+
+    leanings: np.ndarray
+
+    @classmethod
+    def from_clauses(cls, clauses: Clauses, odds: np.ndarray) -> "Lessons":
+        uses, chances = _uses(clauses, np.arange(len(clauses))), expit(odds)
+        usual = clauses.lengths @ chances / max(len(clauses.words), 1)
+        return cls(uses.T @ (chances - usual) / (uses.sum(axis=0) + _WORD_DOUBT)[:, None])
+
+    def odds(self, clauses: Clauses, which: np.ndarray) -> np.ndarray:
+        uses = _uses(clauses, which)
+        uses.data = clauses.table.substance[uses.indices // 2] + np.float32(1e-4)
+        taught: np.ndarray = _TAUGHT * (uses @ self.leanings) / uses.sum(axis=1)[:, None]
+        is_personal = clauses.counts[which] @ clauses.table.is_first_person > 0
+        return taught + _FIRST_PERSON * is_personal[:, None]
+
+
+def _uses(clauses: Clauses, which: np.ndarray) -> sparse.csr_array:
+    places, offsets = gather_ranges(clauses.offsets, which)
+    codes = clauses.words[places] << 1 | clauses.flags[places] & NEGATED
+    shape = len(which), 2 * len(clauses.table.vectors)
+    return sparse.csr_array((np.ones(len(codes), np.float32), codes, offsets), shape)
+
+
+def with_questions(polar_odds: np.ndarray, asks: np.ndarray, slants: pl.Series) -> np.ndarray:
+    """All three stances. Under "cons", a bare "breakfast" complains, and little praises."""
+    asked = np.column_stack([slants.eq_missing(slant) for slant in _SLANTS]).astype(np.float32)
     asked[:, :ASKS] -= asked[:, [PRAISES, COMPLAINS]] + asked[:, ASKS:]
-    return odds + _SLANT * asked[owners]
-
-
-def _taught(chances: np.ndarray, clauses: Tokens, weights: np.ndarray) -> np.ndarray:
-    """How much likelier than usual the other uses of each clause's words are to take a stance."""
-    lengths, codes, firsts = np.diff(clauses.offsets), token_codes(clauses), clauses.offsets[:-1]
-    above = chances - np.average(chances, weights=lengths).astype(np.float32)
-    per_use = (1 / (np.bincount(codes) + _WORD_DOUBT)).astype(np.float32)
-    means = np.bincount(codes, above.repeat(lengths)).astype(np.float32) * per_use
-    with_own, own_part = (np.add.reduceat(v[codes] * weights, firsts) for v in (means, per_use))
-    return (with_own - own_part * above) / np.add.reduceat(weights, firsts)
+    odds = np.column_stack([polar_odds, np.where(asks, _REQUEST, -_REQUEST)]) + _SLANT * asked
+    return odds.astype(np.float32)

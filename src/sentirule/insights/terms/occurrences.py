@@ -1,11 +1,8 @@
 """Every occurrence of topics' terms, found block by block in flat memory."""
 
-import numpy as np
 import polars as pl
 
-from sentirule.aspects.model import AspectModel
 from sentirule.errors import InputError
-from sentirule.insights.polarity import POLARITIES, sides
 from sentirule.insights.terms.matching import find_opinions, find_terms, spell_terms
 from sentirule.insights.terms.wording import Reader
 from sentirule.insights.topics import ASPECT, KINDS, Topic
@@ -14,7 +11,7 @@ from sentirule.terminal import excerpt
 from sentirule.text.buffers import Column, split
 from sentirule.text.tokens import Tokens
 
-_BLOCK_SIZE = 1 << 23
+_BLOCK_SIZE = 1 << 22
 
 
 class Terms:
@@ -43,24 +40,17 @@ class Terms:
         )
 
 
-def match_terms(
-    reader: Reader, texts: Column, rivals: list[dict[int, Topic]], aspect_model: AspectModel | None
-) -> pl.DataFrame:
-    """Each occurrence's `review`, `topic`, `term`, `start`, `end` and whether it is `judged`.
+def find_occurrences(reader: Reader, texts: Column, rivals: list[dict[int, Topic]]) -> pl.DataFrame:
+    """Each one's `review`, `topic`, `term`, `start`, `end` and whether it is `judged`, by review.
 
-    Where terms overlap within one set of `rivals`, the longer wins. The columns named after the
-    polarities have the aspect model's probabilities, or NaN if there is no such model.
+    Where terms overlap within one set of `rivals`, the longer wins.
     """
     terms = [Terms(reader, topics, kind) for topics in rivals for kind in KINDS]
     terms = [each for each in terms if each.spelled] or terms[:1]
     blocks, frames, first_row = split(texts, _BLOCK_SIZE), [], 0
-    for block in track(blocks, "Reading mentions", len(blocks)):
+    for block in track(blocks, "Finding terms", len(blocks)):
         found = _locate(reader, reader.scan(block, spans=True), terms)
-        chances = np.full((len(found), 3), np.nan, np.float32)
-        if aspect_model and len(found):
-            chances = _judge(found, block, aspect_model)
-        columns = dict(zip(POLARITIES.categories, chances.T, strict=True))
-        frames.append(found.with_columns(pl.col("review") + first_row, **columns))
+        frames.append(found.with_columns(pl.col("review") + first_row).sort("review"))
         first_row += len(block)
     return pl.concat(frames)
 
@@ -83,15 +73,3 @@ def _locate(reader: Reader, tokens: Tokens, terms: list[Terms]) -> pl.DataFrame:
         }
         frames.append(pl.DataFrame(found).join(each.table, on="number").drop("number"))
     return pl.concat(frames)
-
-
-def _judge(found: pl.DataFrame, texts: Column, model: AspectModel) -> np.ndarray:
-    """The model reads the texts with its own grammar, so its tokens are found by their places."""
-    tokens = model.scanner.scan_known(texts, spans=True)
-    places, reviews = tokens.rows().astype(np.int64) << 32, found["review"].to_numpy() << 32
-    first = (places | tokens.ends).searchsorted(reviews | found["start"].to_numpy(), side="right")
-    stop = (places | tokens.starts).searchsorted(reviews | found["end"].to_numpy())
-    first = first.clip(max=len(places) - 1)
-    chances = model.judge_spans(tokens, first, np.maximum(stop, first + 1), texts)
-    by_side: np.ndarray = chances @ (np.array(sides(model))[:, None] == np.arange(-1, 2))
-    return by_side.astype(np.float32)
