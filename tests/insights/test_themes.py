@@ -66,7 +66,7 @@ def analysis(reviews):
 def test_the_example_s_leaking_lid_leads(analysis):
     first = analysis.topics.row(0, named=True)
     assert "leak" in first["topic"].lower() and 0 < first["low"] < first["stars_lost"]
-    assert first["terms"][0].startswith("leak")
+    assert {"lid", "leaks"} <= set(first["terms"])
 
 
 def test_the_spanish_example_is_named_in_spanish():

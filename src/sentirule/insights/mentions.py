@@ -67,21 +67,19 @@ class _Finder:
             marks=as_marks(starts, ends, np.arange(len(rows) + 1)),
         )
         candidates = self.matcher.candidates(clauses)
-        judged = candidates["clause"].to_numpy()
-        judged = (
-            np.unique(judged)
-            if self.reader.aspect_model
-            else np.union1d(judged, by_terms["clause"])
-        )
         places = np.array([reviews["review"].search_sorted(rows), starts, ends], np.int64)
+        # The aspect model cannot see the question, under which a bare "breakfast" may complain.
+        by_clause = reviews["slant"].is_not_null().to_numpy()[places[0]] | (
+            not self.reader.aspect_model
+        )
+        judged = np.union1d(candidates["clause"], by_terms["clause"].filter(by_clause))
         odds, polarities = self.reader.judge_block(block, judged, places)
 
         def odds_of(found: pl.DataFrame) -> np.ndarray:
             return odds[judged.searchsorted(found["clause"].to_numpy())]
 
-        by_terms = self._with_polarity(
-            by_terms, _polarities(odds_of(by_terms)) if polarities is None else polarities
-        )
+        polarities[by_clause] = _polarities(odds_of(by_terms.filter(by_clause)))
+        by_terms = self._with_polarity(by_terms, polarities)
         by_terms = by_terms.filter(~self._are_excluded(by_terms, clauses))
         by_examples = self.matcher.mentions(candidates, odds_of(candidates), clauses)
         by_examples = by_examples.join(by_terms, ["clause", "topic"], "anti")
@@ -90,7 +88,9 @@ class _Finder:
             [by_terms.with_columns(by_term=True), by_examples.with_columns(by_term=False)],
             how="diagonal",
         )
-        found = self._within_parents(found).sort("clause", "start", "end", "topic")
+        names = pl.Series([topic.name for topic in self.topics], dtype=pl.String).rank("ordinal")
+        found = self._within_parents(found)
+        found = found.sort("clause", "start", "end", pl.lit(names).gather("topic"))
         at = found["clause"].to_numpy()
         quote_start, quote_end = clauses.sentences(at)
         return found.with_columns(

@@ -9,6 +9,7 @@ from sentirule.insights.costs import MIN_GROUP, estimate_effects, pool_floored
 from sentirule.insights.topics import ASPECT, PRAISE, PROBLEM, REQUEST, Topic
 
 SIDES = ("negative", "neutral", "positive")
+_DIGITS = 9  # the later ones depend on the order of the topics
 _KIND_ORDER = pl.Enum([PROBLEM, REQUEST, PRAISE, ASPECT])
 
 
@@ -72,7 +73,10 @@ def with_costs(
                     costs[own[unknown]] = -effects.sizes[unknown]
                     margins[own[unknown]] = effects.margins[unknown]
         found = {"cost": costs, "cost_low": costs - margins, "cost_high": costs + margins}
-        return {prefix + name: pl.Series(column).fill_nan(None) for name, column in found.items()}
+        return {
+            prefix + name: pl.Series(column).fill_nan(None).round(_DIGITS)
+            for name, column in found.items()
+        }
 
     share = pl.Series(matrix.sum(axis=0) / max(len(used), 1))
     costs = cost_columns("stars", "")

@@ -59,8 +59,15 @@ class Clauses:
 
     @cached_property
     def substance(self) -> np.ndarray:
-        """How much each clause says besides verdicts and the like. One noun is about 1."""
-        return np.sqrt(self.counts @ self.table.substance)
+        """How much each clause says besides verdicts and narration. One noun is about 1."""
+        table = self.table
+        kinds = [
+            table.substance * ~table.is_narration,
+            table.substance * table.is_narration,
+            table.is_negator,
+        ]
+        plain, narration, negators = (self.counts @ np.column_stack(kinds)).T
+        return np.sqrt(plain + narration * (negators > 0))
 
     def directions(self, which: np.ndarray) -> np.ndarray:
         """The meanings of some clauses, as unit vectors."""

@@ -13,8 +13,10 @@ from sentirule.vectors.sentences import unit_rows
 
 NONE = -1
 _WORD_SEEDS, _PAIR_SEEDS = 400, 300
-_SHIFTS = 2
-_PULL = 0.38  # a clause pulls a centre by its cosine above this
+_REFINEMENTS = 2
+# A clause pulls a centre by its cosine above this, to this power. With a softer pull, a large
+# cluster would draw in a small neighbour.
+_PULL, _SHARPNESS = 0.3, 3
 _SAME_PEAK = 0.93
 _MEMBER = 0.5  # a clause belongs to its nearest centre from this cosine
 _LEAST_GAIN = 0.12  # in cosine, for each clause of the smallest cluster
@@ -40,13 +42,12 @@ class Sample:
 
 def find_clusters(sample: Sample, is_content: np.ndarray, fewest: int) -> np.ndarray:
     """Each clause's cluster, or NONE. `is_content` marks the words that may seed one."""
-    centres = _seeds(sample, is_content, fewest)
-    for _ in range(_SHIFTS):
-        pulls = _cosines_above(centres, sample.directions, _PULL)
-        centres = unit_rows(pulls @ (sample.directions * sample.weights[:, None]))
-        centres = centres[~np.tril(centres @ centres.T > _SAME_PEAK, -1).any(axis=1)]
+    pulls = _cosines_above(_seeds(sample, is_content, fewest), sample.directions, _PULL)
+    pulls.data = pulls.data**_SHARPNESS * sample.weights[pulls.indices]
+    centres = unit_rows(pulls @ sample.directions)
+    centres = centres[~np.tril(centres @ centres.T > _SAME_PEAK, -1).any(axis=1)]
     centres = _most_useful(centres, sample, _LEAST_GAIN * fewest)
-    for _ in range(_SHIFTS):
+    for _ in range(_REFINEMENTS):
         members = sample.membership(_nearest(centres, sample), len(centres))
         centres = unit_rows(members @ sample.directions)
     return _nearest(centres, sample)

@@ -12,6 +12,7 @@ from scipy import sparse
 from sentirule.insights.themes.cutting import cut_into_clauses, pair_characters
 from sentirule.insights.themes.usage import Usage, find_requests, listed_words
 from sentirule.languages import default_language
+from sentirule.lexicon.word_lists import shipped_word_lists
 from sentirule.text.flags import NEGATOR, OPENS_CLAUSE
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import stop_words
@@ -25,6 +26,7 @@ _LIKE_A_VERDICT, _LIKE_A_LISTED_WORD = (0.6, 0.85), (0.7, 0.88)
 _LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 # Shares of all tokens. "Room" in a hotel's file would otherwise outweigh "small" and "dirty".
 COMMON_SHARE, _MOST_DAMPED_SHARE = 0.0025, 0.025
+_STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
 _ROOT_LETTERS = 5  # of a word in a language that has no table
 _STOP_SHARE = 0.0025  # in such a language, a word this common is taken for grammar
@@ -45,6 +47,7 @@ class WordTable:
     is_common: np.ndarray
     is_verdict: np.ndarray
     is_narration: np.ndarray
+    may_judge: np.ndarray  # an opinion word, or any word of a language that lists none
     is_stop: np.ndarray
     is_negator: np.ndarray
     is_opener: np.ndarray
@@ -134,7 +137,7 @@ class Meanings:
         def among(listed: Container[str]) -> np.ndarray:
             return np.array([word in listed for word in words], np.bool_)
 
-        usage, language = self.usage, self.language
+        usage, language, opinions = self.usage, self.language, shipped_word_lists(self.language)
         is_word = np.array([any(map(str.isalpha, word)) for word in words], np.bool_)
         roles = self.scanner.roles_of(self.scanner.vocabulary.ids(words))
         is_stop = among(stop_words(language)) | (roles & (NEGATOR | OPENS_CLAUSE) > 0)
@@ -160,6 +163,11 @@ class Meanings:
             may_be_name |= is_word & ~is_listed & ~is_thing
             is_same = directions @ unit_rows(self.space.lookup(usage.shares)).T > _SAME_WORD
             shares = is_same @ np.array(list(usage.shares.values())) * ~is_stop
+            staff = _listed_directions(language, "staff")
+            is_staff = _nearest(directions, staff) > _LIKE_A_LISTED_WORD[0]
+            vectors[is_staff] = (
+                vectors[is_staff] + _STAFF_LENGTH * unit_rows(staff.sum(axis=0))
+            ) / 2
             unknown = [words[at] for at in np.flatnonzero(is_unknown)]
             vectors[is_unknown] = _UNKNOWN_LENGTH * _own_directions(unknown)
         else:
@@ -187,6 +195,7 @@ class Meanings:
             is_common=shares > COMMON_SHARE,
             is_verdict=verdict > 0.5,
             is_narration=narration > _LIKE_A_LISTED_WORD[0],
+            may_judge=among(opinions.polarities) if opinions else is_word,
             is_stop=is_stop,
             is_negator=roles & NEGATOR > 0,
             is_opener=among(listed_words(language, "openers")),

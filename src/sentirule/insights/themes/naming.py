@@ -19,6 +19,7 @@ from sentirule.vectors.sentences import unit_rows
 
 _CLAUSES_READ, _FINALISTS = 300, 60
 _LONGEST_FRAGMENT = 5  # tokens
+_VAGUE_COST = 0.05
 _LONGEST_ACRONYM = 3  # letters
 _LIKE_WORD = 0.55  # a cosine
 # What a heading gains and loses. Saying all that the theme's key words say gains 1.
@@ -133,6 +134,7 @@ def _fit(phrases: list[Phrase], theme: Theme, sample: Sample, clauses: Clauses) 
     support = (counts[:, used] @ alike.astype(np.float32) > 0).mean(axis=0)
     worth = _SUPPORT_WORTH * (support.clip(max=_FULL_SUPPORT) - _FAIR_SUPPORT)
     worth = np.where(worth > 0, worth * (1 - table.emptiness[words]), 2 * worth)
+    worth -= _VAGUE_COST * table.emptiness[words]
     worth[table.is_stop[words] | (words == 0)] = 0
     worth[table.is_verdict[words]] = -_VERDICT_COST
     worth[table.is_first_person[words]] = -_PERSON_COST

@@ -18,6 +18,8 @@ _OWN_POINT = 0.22  # of a cluster's meaning, carried by words that another lacks
 _KEY_WORDS, _MAIN_WORD = 12, 0.25  # the second is a share of the weightiest one's part
 _SHORT_CLAUSE = 6  # tokens
 _WORD_DOUBT = 3
+_FAULT = 0.2  # the leaning of a word that names what is wrong
+_TIGHT_ENOUGH = 0.85
 _EMPTIEST = 0.5
 _STANDS_ALONE = 0.3  # of the broad theme's size
 _ALWAYS_WITH = 0.8  # of a cluster's reviews
@@ -78,7 +80,9 @@ class Organiser:
         above = np.bincount(clauses.words, (chances - usual).repeat(lengths), size)
         self._leaning = above / (np.bincount(clauses.words, minlength=size) + _WORD_DOUBT)
         # "Room" adds no point to "noisy" in a file where everyone speaks of a room.
-        self._point = (1 - self.table.emptiness) * ~self.table.is_common
+        self._point = (1 - self.table.emptiness) * ~(
+            self.table.is_common & (self._leaning < _FAULT)
+        )
         self._is_short = lengths[sample.clauses] <= _SHORT_CLAUSE
 
     def organise(self, clusters: np.ndarray, fewest: int) -> list[Theme]:
@@ -97,7 +101,7 @@ class Organiser:
         parts = (uses * (table.vectors[words] @ centre)).clip(min=1e-9)
         parts /= parts.sum()
         signs = Signs(
-            tightness=(directions @ centre).mean(),
+            tightness=min((directions @ centre).mean(), _TIGHT_ENOUGH),
             outspokenness=self._outspoken[members].mean(),
             leaning=parts @ self._leaning[words],
             brevity=self._is_short[members].mean(),
@@ -112,16 +116,31 @@ class Organiser:
         least = np.interp(len(theme.members) / len(self.is_recent), _SIZES, _LEAST_THEME_ODDS)
         return bool(emptiness < _EMPTIEST and theme.odds >= least)
 
+    def _main_words(self, theme: Theme) -> np.ndarray:
+        parts = theme.shares * self._point[theme.key_words]
+        return theme.key_words[parts >= _MAIN_WORD * parts.max()]
+
+    def _are_alike(self, words: np.ndarray, others: np.ndarray) -> np.ndarray:
+        vectors = self.table.vectors
+        return unit_rows(vectors[words]) @ unit_rows(vectors[others]).T >= _SYNONYM
+
     def _own_point(self, theme: Theme, other: Theme) -> np.ndarray | None:
         """What one says and the other does not, if that is much: "gasket" in "gasket cracked"."""
-        parts = other.shares * self._point[other.key_words]
-        main_words = self.table.vectors[other.key_words[parts >= _MAIN_WORD * parts.max()]]
-        directions = unit_rows(self.table.vectors[theme.key_words])
-        is_own = (directions @ unit_rows(main_words).T).max(axis=1) < _SYNONYM
-        parts = theme.shares * self._point[theme.key_words] * is_own
-        return unit_rows(parts @ directions) if parts.sum() > _OWN_POINT else None
+        words = theme.key_words
+        is_own = ~self._are_alike(words, self._main_words(other)).any(axis=1)
+        parts = theme.shares * self._point[words] * is_own
+        if parts.sum() <= _OWN_POINT:
+            return None
+        return unit_rows(parts @ unit_rows(self.table.vectors[words]))
+
+    def _share_thing_and_fault(self, one: Theme, other: Theme) -> bool:
+        words = self._main_words(one)
+        shared = words[self._are_alike(words, self._main_words(other)).any(axis=1)]
+        return not self._are_alike(shared[self.table.may_judge[shared]], shared).all()
 
     def _is_same(self, one: Theme, other: Theme) -> bool:
+        if self._share_thing_and_fault(one, other):
+            return True
         first, second = self._own_point(one, other), self._own_point(other, one)
         if first is not None and second is not None:  # "freezes" and "hangs", but not two parts
             return bool(one.centre @ other.centre > _ALIKE and first @ second > _OWN_ALIKE)

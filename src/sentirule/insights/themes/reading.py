@@ -59,10 +59,8 @@ class LanguageReader:
         self.judge, self.aspect_model = _rule_model(model, language), aspect_model
         self.scanner = self.judge.scanner if self.judge else Scanner(language)
         tokens = self.scanner.scan(sample["text"], spans=True)
-        is_pleased = sample.select(pl.coalesce(pl.col("stars") > 3, pl.col("lean") > 0))
-        self.meanings = Meanings(
-            language, self.scanner, tokens, is_pleased.to_series().to_numpy(), group_names
-        )
+        moods = stances.moods(sample)
+        self.meanings = Meanings(language, self.scanner, tokens, moods > 0, group_names)
         words = self.meanings.words_of(tokens)
         if more_texts is not None:
             words += self.meanings.words_of(self.scanner.scan(more_texts, spans=True))
@@ -74,7 +72,7 @@ class LanguageReader:
         everything = np.arange(len(block.clauses))
         self.own_odds, _ = self._judge_wording(block, everything, NO_PLACES)
         rated = self.own_odds + stances.rating_odds(sample, block.owners)
-        self._lessons = stances.Lessons.from_clauses(block.clauses, rated)
+        self._lessons = stances.Lessons.from_clauses(block.clauses, rated, moods[block.owners])
         self.odds = self._in_context(block, everything, self.own_odds)
 
     def read(self, reviews: pl.DataFrame) -> Block:
@@ -82,7 +80,7 @@ class LanguageReader:
 
     def judge_block(
         self, block: Block, which: np.ndarray, places: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray | None]:
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The log-odds of each stance for some clauses, and the aspect model's polarities for some
         `places`, whose rows are reviews of the block, starts and ends."""
         own_odds, polarities = self._judge_wording(block, which, places)
@@ -101,8 +99,9 @@ class LanguageReader:
 
     def _judge_wording(
         self, block: Block, which: np.ndarray, places: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        clauses, by_rules, by_aspect, of_places = block.clauses, None, None, None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        clauses, by_rules, by_aspect = block.clauses, None, None
+        of_places = np.zeros((places.shape[1], 3), np.float32)
         if self.judge and len(which):
             # What is conceded counts little towards a whole review, but is no less a complaint.
             flags = clauses.flags & ~np.uint8(CONCEDED)

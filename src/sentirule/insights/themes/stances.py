@@ -30,6 +30,7 @@ _ASPECT_SHARE = 0.6  # of the two models' say
 _STARS, _STARS_OF_ONE_CLAUSE = 0.8, 2.8
 _WITHOUT_STARS = 0.6  # the model's reading of the whole review, as a share of what stars say
 _TAUGHT, _FIRST_PERSON, _SLANT, _REQUEST = 4.0, -0.8, 5.0, 3.0
+_DENIAL, _ONLY_THE_PLEASED = 4.0, (0.4, 0.9)  # in full from the second mean mood
 _WORD_DOUBT = 5  # uses of a word before they count for half
 
 
@@ -60,10 +61,15 @@ def judge_texts(texts: list[str], model: RuleModel | None, stance: int) -> np.nd
     return wording_odds(chances, None, len(texts))[:, stance]
 
 
+def moods(reviews: pl.DataFrame) -> np.ndarray:
+    """How pleased each review is, from -1 to 1."""
+    mood = pl.coalesce((pl.col("stars") - 3) / 2, _WITHOUT_STARS * pl.col("lean"))
+    return reviews.select(mood.cast(pl.Float32)).to_series().to_numpy()
+
+
 def rating_odds(reviews: pl.DataFrame, owners: np.ndarray) -> np.ndarray:
     """What its review's stars add for each clause. `owners` has each one's row of `reviews`."""
-    mood = reviews.select(pl.coalesce((pl.col("stars") - 3) / 2, _WITHOUT_STARS * pl.col("lean")))
-    agrees = mood.to_numpy().astype(np.float32) * _SIGNS
+    agrees = moods(reviews)[:, None] * _SIGNS
     n_clauses = np.bincount(owners, minlength=len(reviews)).clip(min=1)
     say = np.maximum(_STARS_OF_ONE_CLAUSE / np.sqrt(n_clauses, dtype=np.float32), _STARS)
     return (agrees * np.where(agrees > 0, say[:, None], _STARS))[owners]
@@ -71,21 +77,29 @@ def rating_odds(reviews: pl.DataFrame, owners: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Lessons:
-    """For each word, plain and negated: how much likelier than usual its clauses are to complain
-    and to praise, by their wording and their stars."""
+    """For each word, plain and negated: what its other uses add to the log-odds of complaint and
+    of praise."""
 
-    leanings: np.ndarray
+    word_odds: np.ndarray
 
     @classmethod
-    def from_clauses(cls, clauses: Clauses, odds: np.ndarray) -> "Lessons":
-        uses, chances = _uses(clauses, np.arange(len(clauses))), expit(odds)
-        usual = clauses.lengths @ chances / max(len(clauses.words), 1)
-        return cls(uses.T @ (chances - usual) / (uses.sum(axis=0) + _WORD_DOUBT)[:, None])
+    def from_clauses(cls, clauses: Clauses, odds: np.ndarray, moods: np.ndarray) -> "Lessons":
+        """`moods` runs from -1 to 1, for the review of each clause."""
+        uses, chances = _uses(clauses, np.arange(len(clauses))).T, expit(odds)
+        usual, counts = clauses.lengths @ chances / max(len(clauses.words), 1), uses.sum(axis=1)
+        word_odds = _TAUGHT * (uses @ (chances - usual)) / (counts + _WORD_DOUBT)[:, None]
+        # Models misread denials. If only the pleased say "no charges", of a word that otherwise
+        # complains, then that is no complaint.
+        plain, negated = word_odds[::2, COMPLAINS], word_odds[1::2, COMPLAINS]
+        pleasure = (uses @ moods / (counts + 0.5))[1::2]
+        denial = np.interp(pleasure, _ONLY_THE_PLEASED, (0, 1)) * (plain > 0)
+        negated -= denial * (negated + _DENIAL)
+        return cls(word_odds.astype(np.float32))
 
     def odds(self, clauses: Clauses, which: np.ndarray) -> np.ndarray:
         uses = _uses(clauses, which)
         uses.data = clauses.table.substance[uses.indices // 2] + np.float32(1e-4)
-        taught: np.ndarray = _TAUGHT * (uses @ self.leanings) / uses.sum(axis=1)[:, None]
+        taught: np.ndarray = uses @ self.word_odds / uses.sum(axis=1)[:, None]
         is_personal = clauses.counts[which] @ clauses.table.is_first_person > 0
         return taught + _FIRST_PERSON * is_personal[:, None]
 
