@@ -75,9 +75,9 @@ def first():
 
 def test_applying_an_exported_file_changes_nothing(first, tmp_path):
     again = applied(tmp_path, topics_to_toml(first.definitions, "en"))
-    assert again.topics.equals(first.topics) and again.definitions == first.definitions
-    order = "row", "start", "end", "topic"
-    assert_frame_equal(again.mentions.sort(order), first.mentions.sort(order), abs_tol=1e-4)
+    assert again.topics.equals(first.topics)
+    assert topics_to_toml(again.definitions, "en") == topics_to_toml(first.definitions, "en")
+    assert_frame_equal(again.mentions, first.mentions, abs_tol=1e-4)
 
 
 def test_renaming_dropping_or_deleting_a_topic_moves_no_other_s_mentions(first, tmp_path):

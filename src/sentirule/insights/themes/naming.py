@@ -24,6 +24,7 @@ _LONGEST_ACRONYM = 3  # letters
 _LIKE_WORD = 0.55  # a cosine
 # What a heading gains and loses. Saying all that the theme's key words say gains 1.
 _LENGTH_COSTS = np.array([0, 0.2, 0.03, 0, 0.01, 0.04, 0.1, 0.2, 0.32])  # by tokens
+_LEAST_SAID = 0.35
 _SUPPORT_WORTH, _FAIR_SUPPORT, _FULL_SUPPORT = 0.6, 0.2, 0.35  # shares of clauses with a like word
 _STANCE_WORTH, _PLAIN_STANCE = 0.6, 0.75
 _FLUENCY_WORTH = 0.25
@@ -64,7 +65,7 @@ class Namer:
         phrases = list(uses)
         scores = _fit(phrases, theme, sample, clauses) + _FLUENCY_WORTH * _fluency(phrases, uses)
         scores -= _FRAGMENT_COST * np.array([not any(u.is_whole for u in uses[p]) for p in phrases])
-        finalists = np.argsort(-scores, kind="stable")[:_FINALISTS]
+        finalists = np.argsort(-scores, kind="stable")[: min(_FINALISTS, np.isfinite(scores).sum())]
         written = [self._as_written(phrases[at], uses[phrases[at]]) for at in finalists]
         stance = expit(self.judge(written)).clip(max=_PLAIN_STANCE)
         order = np.argsort(-(scores[finalists] + _STANCE_WORTH * stance), kind="stable")
@@ -144,8 +145,9 @@ def _fit(phrases: list[Phrase], theme: Theme, sample: Sample, clauses: Clauses) 
 
     surplus = (counts @ table.is_negator > 0).mean() - _USUAL_NEGATION
     unlike = np.where(table.is_negator[padded].any(axis=1), -surplus, surplus).clip(min=0)
+    said = says[spelled].max(axis=1) @ theme.shares
     scores: np.ndarray = (
-        says[spelled].max(axis=1) @ theme.shares
+        np.where(said >= _LEAST_SAID, said, -np.inf)
         + np.where(repeats, -np.abs(worth[spelled]), worth[spelled]).sum(axis=1)
         - _NEGATION_COST * unlike
         - _LENGTH_COSTS[lengths]

@@ -9,11 +9,12 @@ from sentirule.insights.themes.clauses import Clauses
 from sentirule.insights.themes.grouping import NONE, Sample
 from sentirule.vectors.sentences import unit_rows
 
-_RELATED, _ALIKE = 0.48, 0.55  # cosines of two centres
+_RELATED, _ALIKE, _NEARLY_THE_SAME = 0.48, 0.55, 0.8  # cosines of two centres
 _SYNONYM = 0.47  # the cosine of two words
 _OWN_ALIKE = 0.42  # the same, for what each says that the other does not
 _LOOSEST = 0.66  # mean cosine to the centre
 _PLAIN = 0.7  # outspokenness
+_LEAST_POINT = 0.4  # of a cluster's meaning
 _OWN_POINT = 0.22  # of a cluster's meaning, carried by words that another lacks
 _KEY_WORDS, _MAIN_WORD = 12, 0.25  # the second is a share of the weightiest one's part
 _SHORT_CLAUSE = 6  # tokens
@@ -138,7 +139,13 @@ class Organiser:
         shared = words[self._are_alike(words, self._main_words(other)).any(axis=1)]
         return not self._are_alike(shared[self.table.may_judge[shared]], shared).all()
 
+    def _has_point(self, theme: Theme) -> bool:
+        """A theme such as "the food was bad" has none. It is near to everything but says little."""
+        return bool(theme.shares @ self._point[theme.key_words] > _LEAST_POINT)
+
     def _is_same(self, one: Theme, other: Theme) -> bool:
+        if not (self._has_point(one) and self._has_point(other)):
+            return bool(one.centre @ other.centre > _NEARLY_THE_SAME)
         if self._share_thing_and_fault(one, other):
             return True
         first, second = self._own_point(one, other), self._own_point(other, one)
@@ -179,7 +186,7 @@ class Organiser:
                 for other in broad
                 if theme.centre @ other.centre > _RELATED
                 and theme.size < _STANDS_ALONE * other.size
-                and other.shares @ self._point[other.key_words] > _OWN_POINT
+                and self._has_point(other)
                 and self._own_point(other, theme) is None
             ]
             if homes and not self.is_new(theme):
