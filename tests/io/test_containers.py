@@ -261,3 +261,16 @@ def test_workbooks_with_cells_that_have_no_place(tmp_path, xml, message):
         read_reviews(with_sheet_data(tmp_path / "a.xlsx", xml))
     row = '<row><c t="inlineStr"><is><t>It broke at once.</t></is></c></row>'
     assert len(read_reviews(with_sheet_data(tmp_path / "b.xlsx", row))) == 2
+
+
+def test_a_deep_subfolder_hides_no_review(save, tmp_path):
+    for name in ("a.txt", "old/2023/b.txt"):
+        save(name, f"set/{name}")
+    assert read_reviews(tmp_path / "set").rows() == [("a.txt",), ("old/2023/b.txt",)]
+
+
+def test_a_glob_over_partitions_keeps_their_columns(save, tmp_path):
+    for shop in "AB":
+        save("text\nIt works very well.\n", f"run=1/store={shop}/part.csv")
+    table = read_table(tmp_path / "run=1/*/*.csv")
+    assert (table.column_names, table["store"].to_pylist()) == (["text", "store"], ["A", "B"])

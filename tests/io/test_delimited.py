@@ -238,3 +238,24 @@ def test_damaged_utf8_is_not_taken_for_a_code_page(save, damage):
         texts(path)
     first, second = texts(path, encoding="utf8-lossy")
     assert (first, second.count("\ufffd")) == ("Pésimo y dañado", 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"text,stars\nNice " + "😀".encode()[:-1] + b",5\n",
+        "text,stars\nОчень хороший товар,5\nПлохо".encode()[:-1] + b",1\n",
+        "text,stars\nCafé was good,5\nBad,1\n".encode("cp1252"),  # too short to tell from Greek
+        "reseña,stars\nPésimo,1\n".encode().replace("ñ".encode(), b"\xc3"),
+    ],
+)
+def test_a_code_page_in_doubt_is_refused(save, content):
+    with pytest.raises(InputError, match="--encoding cp1252"):
+        texts(save(content))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "a.jsonl", "a.json"])
+def test_every_parser_refuses_damaged_utf8(save, name):
+    path = save('{"text": "Pésimo y r'.encode() + b'\xc3"}\n', name)
+    with pytest.raises(InputError, match=r"not valid utf-8 after .*Pésimo y r'"):
+        texts(path)

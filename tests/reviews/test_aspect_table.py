@@ -1,8 +1,7 @@
-import polars as pl
 import pytest
 
 from sentirule.errors import InputError
-from sentirule.reviews.aspect_table import aspect_columns, read_aspects
+from sentirule.reviews.aspect_table import read_aspects
 from sentirule.reviews.semeval import Corpus, Opinion, Sentence, write_semeval
 
 OPINIONS = [
@@ -18,7 +17,12 @@ CORPUS = Corpus(
 
 
 def test_a_table_and_xml_hold_the_same_data(tmp_path):
-    pl.DataFrame(aspect_columns(CORPUS)).write_csv(tmp_path / "a.csv")
+    (tmp_path / "a.csv").write_text(
+        "review_id,sentence_id,text,target,start,end,category,polarity,out_of_scope\n"
+        '1,1:0,"Great food, but we waited.",food,6,10,FOOD#QUALITY,positive,false\n'
+        '1,1:0,"Great food, but we waited.",,,,SERVICE#GENERAL,negative,false\n'
+        "1,1:1,We came by bus.,,,,,,true\n"
+    )
     write_semeval(tmp_path / "a.xml", CORPUS)
     assert read_aspects(tmp_path / "a.csv") == read_aspects(tmp_path / "a.xml") == CORPUS
 

@@ -51,6 +51,8 @@ def chosen(path, **options):
         ({"item_id": range(100, 112), "company": PRODUCTS}, "company"),
         ({"place": PRODUCTS}, "place"),
         ({"company": PRODUCTS}, "company"),
+        ({"company": ["Acme, Inc.", "Bolt, LLC"]}, "company"),
+        ({"Location": ["Good", "Poor", "Excellent"]}, None),
         ({"variation": PRODUCTS}, "variation"),
         ({"app": ["Ours"], "version": ["3.0", "3.1"]}, "version"),
         ({"App Version Code": [30, 31], "App Version Name": ["3.0", "3.1"]}, "App Version Name"),

@@ -218,3 +218,15 @@ def test_qualtrics_has_its_questions_below_their_codes(table):
     assert data.scale.nps
     assert data.table.column_names == ["Q1", "Q2", "Q3"]
     assert read_dataset(path, text="q3").rows["text"].to_list() == [BAD]
+
+
+def test_pages_of_short_reviews_under_their_own_addresses(table):
+    page = [(f"Nice {n % 9}", n % 5 + 1) for n in range(12)]
+    rows = [(f"/reviews?page={number}", *row) for number in range(4) for row in page]
+    data = read_dataset(table(("url", "review", "stars"), *rows))
+    assert kept(data)["row"].to_list() == list(range(12))
+
+
+def test_a_link_of_its_own_tells_a_record_apart(table):
+    rows = [(f"/tickets/{number}", CANNED) for number in range(30)]
+    assert len(kept(read_dataset(table(("url", "comment"), *rows)))) == 30

@@ -115,7 +115,6 @@ def test_yes_or_no(column, name, cells):
 def test_a_stray_cell_costs_only_itself(column, stray, caplog):
     rows = read_dataset(column("How would you rate us?", [stray, *[1, 5] * 30])).rows
     assert rows["stars"].to_list() == [None, *[1, 5] * 30]
-    assert rows["rating_problem"].drop_nulls().to_list() == ["not a rating"]
     assert "Rows left unrated: 1" in caplog.text
 
 
@@ -163,3 +162,28 @@ def test_a_year_or_a_day_first(column):
 )
 def test_a_date_inside_a_phrase_under_any_header(column, cell):
     assert read_reviews(column("a-size-base", [cell]))["date"][0] == datetime.date(2020, 8, 20)
+
+
+@pytest.mark.parametrize("form", ["%y.%m.%d", "%d/%m/%y"])
+def test_two_digit_years_of_a_few_days_in_a_row(column, form):
+    days = [datetime.date(2024, 3, day) for day in (15, 16, 17)]
+    assert read_reviews(column("date", [f"{day:{form}}" for day in days]))["date"].to_list() == days
+
+
+def test_firsts_of_the_month_do_not_land_in_2001(column):
+    cells = [f"01/{month:02}/{year}" for year in range(18, 25) for month in (1, 4, 7, 10)]
+    with pytest.raises(InputError, match="--date-order dmy or mdy"):
+        read_reviews(column("date", cells))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"text": "Cold soup", "labels": ["food", "service"]}\n'),
+        ("a.csv", "text,labels\nCold soup,\"['food', 'service']\"\n"),
+        ("a.csv", 'text,labels\nCold soup,"[2, 14]"\n'),
+    ],
+)
+def test_lists_of_labels_are_no_classes(save, name, content):
+    with pytest.raises(InputError, match=r"data row 1.*aspects train"):
+        list(open_reviews(save(content, name), need=["label"]))

@@ -49,13 +49,10 @@ def is_blank(texts: pa.Array) -> np.ndarray:
     return ~to_mask(filled)
 
 
-def is_utf8(data: memoryview) -> bool:
+def check_utf8(data: memoryview) -> None:
+    """Raise ArrowInvalid for other bytes. As one string, they are checked many times faster."""
     buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
-    try:
-        pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
+    pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
 
 
 def join_strings(parts: Sequence[pa.Array | pa.Scalar], separator: str) -> pa.Array:

@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from sentirule.errors import InputError
 from sentirule.io import header, limits
-from sentirule.io.arrays import from_numpy, is_blank
+from sentirule.io.arrays import check_utf8, from_numpy, is_blank
 from sentirule.io.layout import Layout, merged_rows, read_rows
 from sentirule.io.quoting import count_byte, end_of_rows
 from sentirule.io.streams import check_row_length
@@ -47,6 +47,7 @@ def read_delimited(
     skipped = layout.line_ends[first_row - 1] if first_row else 0
     first = next(blocks)
     line_breaks = [0, *(m.end() for m in islice(re.finditer(rb"\r\n?|\n|\Z", first), skipped))]
+    first[: line_breaks[-1]].decode()  # Arrow checks only the rows below the header
     cuts = _cut(chain([first[line_breaks[-1] :]], blocks), layout, skipped + 1)
     blank_lines |= len(names) == 1  # in a lone column, an empty line is an empty cell
 
@@ -54,6 +55,7 @@ def read_delimited(
         if not cut.well_quoted:
             raise _stray_quote(cut)
         with suppress(pa.ArrowInvalid):
+            check_utf8(cut.rows)
             batch = _parse(cut.rows, len(names), layout, blank_lines)
             _check_tabs(cut, layout, batch)
             if not padded or all(is_blank(cells).all() for cells in batch.columns[named:]):

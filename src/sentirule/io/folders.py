@@ -45,20 +45,21 @@ def text_files(folder: Path) -> list[Path]:
 
 def subfolder_names(files: list[Path]) -> list[str | None]:
     """The subfolder of each file, if the files are sorted into subfolders."""
+    names = [path.parts[0] if len(path.parts) > 1 else None for path in files]
+    if None in names and len(set(names)) <= 2:  # one subfolder beside loose files is no class
+        return []
     if deep := sorted({path.parts[0] for path in files if len(path.parts) > 2}):
         raise InputError(
             f"The folders {listing(deep)} have folders of their own. "
             "Give the folder whose subfolders are the classes."
         )
-    names = [path.parent.name or None for path in files]
-    # One subfolder beside loose files, such as "old", is no class.
-    return names if all(names) or len(set(names) - {None}) > 1 else []
+    return names
 
 
-def partition_values(path: Path, folder: Path) -> dict[str, str | None]:
+def partition_values(path: Path, given: Path) -> dict[str, str | None]:
     """The columns that Spark and Hive write as folders, as in year=2024/part-0.parquet."""
-    inside = path.parent.relative_to(folder).parts if folder in path.parents else ()
-    pairs = (map(unquote, part.split("=", 1)) for part in inside if "=" in part)
+    found = (part for part in path.parent.parts if "=" in part and part not in given.parts)
+    pairs = (map(unquote, part.split("=", 1)) for part in found)
     return {name: None if value == _NULL_PARTITION else value for name, value in pairs}
 
 

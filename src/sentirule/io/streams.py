@@ -5,7 +5,6 @@ import gzip
 import logging
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from io import BufferedReader
@@ -17,14 +16,15 @@ import chardet
 
 from sentirule.errors import InputError
 from sentirule.io import limits
-from sentirule.io.arrays import is_utf8
 from sentirule.io.names import name_key
 
 BLOCK_BYTES = 4 << 20
-_LOSSY = "utf8-lossy"
-_CHANCE_OF_UTF8 = 0.05
-# A Windows-1252 letter before closing punctuation, as in groß“, happens to be valid UTF-8.
-_WORD_END = re.compile(rb"[^\xc2\xc3\xe2][\x85\x92-\x94\xa0\xab\xbb]+")
+LOSSY = "utf8-lossy"
+_LEAST_CONFIDENCE = 0.2  # in a non-Latin code page; a real one gets 0.3 from a single sentence
+# What would show as Ã© or â€™, and any two characters in a row of another script.
+_UTF8_CHARACTER = re.compile(
+    rb"[\xc2\xc3][\xa0-\xbf]|\xe2\x80|\xf0\x9f|(?:[\xc4-\xef][\x80-\xbf]+){2}"
+)
 # Only one Latin code page, since a few accents cannot tell Windows-1252 from the others.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
@@ -61,58 +61,35 @@ def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
 
 
 def decode(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
-    """The same text in UTF-8, without a byte order mark."""
+    """The same text in UTF-8, without a byte order mark. Whoever parses UTF-8 checks it."""
     first, blocks = peek(blocks)
-    lossy = name_key(encoding or "") == name_key(_LOSSY)
-    name = (
-        ("utf-8" if lossy else None)
-        or encoding
-        or chardet.detect(
-            first, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
-        )["encoding"]
-    )
-    if name is None:
-        raise InputError("This does not look like text. If it is, name its --encoding.")
+    lossy = name_key(encoding or "") == name_key(LOSSY)
+    name = "utf-8" if lossy else encoding or _encoding_of(first)
     try:
         "a".encode(name)
     except (LookupError, UnicodeError):
         raise InputError(f"--encoding {name!r} is not known. Try utf-8 or cp1252.") from None
-    if not encoding and not name.lower().startswith("utf"):
-        # The block's last bytes may be part of a character, which is no sign of a code page.
-        if first[: BLOCK_BYTES - 3].isascii() or _is_partly_utf8(
-            first
-        ):  # as UTF-8, a later accent is right or refused
-            name = "utf-8"
-        else:
-            logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
-    decoder, done = codecs.getincrementaldecoder(name)("replace" if lossy else "strict"), 0
-    already_utf8 = codecs.lookup(name).name in ("utf-8", "utf-8-sig") and not lossy
-    try:
-        for block in chain(blocks, [b""]):
-            start, end = block.find(b"\n") + 1, block.rfind(b"\n") + 1
-            if already_utf8 and start and is_utf8(memoryview(block)[start:end]):
-                # Arrow checks whole lines much faster, but a character may straddle either end.
-                decoder.decode(block[:start] + block[end:])
-            elif already_utf8:
-                decoder.decode(block, final=not block)
-            text = block if already_utf8 else decoder.decode(block, final=not block).encode()
-            yield text if done else text.removeprefix(codecs.BOM_UTF8)
-            done += len(block)
-    except UnicodeError as error:
-        raise InputError(
-            f"The text is not valid {name} near byte {done + getattr(error, 'start', 0):,}. "
-            "Name its encoding, as in --encoding cp1252. If it is UTF-8 with a few damaged "
-            f"characters, --encoding {_LOSSY} reads each of those as \ufffd."
-        ) from None
+    if lossy or not codecs.lookup(name).name.startswith("utf-8"):
+        blocks = map(str.encode, codecs.iterdecode(blocks, name, "replace" if lossy else "strict"))
+    yield next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    yield from blocks
 
 
-def _is_partly_utf8(data: bytes) -> bool:
-    """In a code page, a run of bytes outside ASCII is hardly ever valid UTF-8 by chance."""
-    runs = Counter(re.findall(rb"[\x80-\xff]+", data))
-    valid = sum(
-        n for run, n in runs.items() if is_utf8(memoryview(run)) and not _WORD_END.fullmatch(run)
+def _encoding_of(start: bytes) -> str:
+    """A code page only if it is beyond doubt. Read as UTF-8, a text is right or refused."""
+    found = chardet.detect(
+        start, max_bytes=len(start) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
-    return valid > _CHANCE_OF_UTF8 * runs.total()
+    if (name := found["encoding"]) is None:
+        raise InputError("This does not look like text. If it is, name its --encoding.")
+    if name.lower().startswith("utf"):
+        return name
+    latin = name == "Windows-1252"
+    doubtful = _UTF8_CHARACTER.search(start) if latin else found["confidence"] < _LEAST_CONFIDENCE
+    if doubtful or start[: BLOCK_BYTES - 3].isascii():  # a block may end inside a character
+        return "utf-8"
+    logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)
+    return name
 
 
 def read_lines(blocks: Iterator[bytes]) -> Iterator[list[str]]:

@@ -30,6 +30,7 @@ from sentirule.io.layout import Layout, find_layout
 from sentirule.io.ledger import Ledger
 from sentirule.io.names import unique_names
 from sentirule.io.pieces import Piece, Pieces
+from sentirule.terminal import excerpt
 
 # The rows as written, the same with nested objects spread out, and which of them are filler.
 _Batches = Iterator[tuple[pa.RecordBatch, pa.RecordBatch, pa.Array | None]]
@@ -112,7 +113,14 @@ def _blaming(origin: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start][-30:].decode(errors="ignore")
+        raise InputError(
+            f"{origin}: The text is not valid {error.encoding} after {excerpt(before)}. Name its "
+            "encoding, as in --encoding cp1252. If it is UTF-8 with a few damaged characters, "
+            f"--encoding {streams.LOSSY} reads each of those as \ufffd."
+        ) from None
+    except (OSError, UnicodeError, EOFError, zlib.error, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise InputError(
             f"{origin}: it cannot be read ({cause}). Check that it is whole and may be opened."

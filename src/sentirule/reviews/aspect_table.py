@@ -69,22 +69,3 @@ def read_aspects(
         if sentence is fresh:
             sentences.append(sentence)
     return Corpus(sentences)
-
-
-def aspect_columns(corpus: Corpus) -> dict[str, list[object]]:
-    """The table that `read_aspects` reads, by column."""
-    rows = [
-        (
-            s.review,
-            s.id,
-            s.text,
-            o.target,
-            *(o.span or (None, None)),
-            o.category,
-            o.polarity,
-            s.out_of_scope,
-        )
-        for s in corpus.sentences
-        for o in s.opinions or [Opinion()]
-    ]
-    return {name: [row[at] for row in rows] for at, name in enumerate(_COLUMNS)}

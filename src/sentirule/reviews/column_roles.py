@@ -227,11 +227,11 @@ def _holds_groups(sample: Sample, name: str, kind: int) -> bool:
     scores = [n for n in sample.names if n not in sample.taken and _holds_scores(sample, n)]
     if name in scores:  # stores may be numbered, but a score seldom comes alone
         return not is_place and len(scores) == 1
-    return not (is_place and sample.share(name, lambda cell: ", " in cell) > _HALF)
+    return not (
+        mentions(name, "whereabouts") and sample.share(name, lambda cell: ", " in cell) > _HALF
+    )
 
 
 def _holds_scores(sample: Sample, name: str) -> bool:
-    def is_score(cell: str) -> bool:
-        return bool((rating := parse_rating(cell)) and 0 < rating.value <= 10)
-
-    return sample.share(name, is_score) > _NEARLY_ALL
+    scores = [rating for rating in _ratings(sample, name) if 0 < rating.value <= 10]
+    return len(scores) > _NEARLY_ALL * len(sample.cells(name))

@@ -29,8 +29,8 @@ class Dataset:
 
     Attributes:
         rows: One for each data row, blank ones too: `row` (from 0), `text`, `rating`, `stars`,
-            `date` and `group`. `set_aside` says why a row is no review, `rating_problem` and
-            `date_problem` why it lacks those, and `date_cell` what stood in the date's place.
+            `date` and `group`. `set_aside` says why a row is no review, `date_problem` why it
+            lacks a date, and `date_cell` what stood in the date's place.
         table: The input's own columns, in the same rows.
         questions: The texts that each row has. Only a survey has more than one.
         answers: The `row`, `question`, `slant` and `text` of each answer that says something, and
@@ -56,14 +56,12 @@ def read_dataset(reviews: object, *, keep_repeats: bool = False, **options: obje
     source = ReviewSource(reviews, want=("rating", "date", "group"), whole=True, **options)  # type: ignore[arg-type]
     batches, pieces = source.first_batches, source.first_pieces
     rows = to_frame(batches).with_row_index("row")
-    strays = [b.stray if b.stray is not None else pa.nulls(len(b), pa.bool_()) for b in batches]
     filler = [pa.nulls(len(b), pa.string()) if b.filler is None else b.filler for b in batches]
     rows = rows.select(
         pl.col("row").cast(pl.Int64),
         "text",
         *(pl.col(n) if n in rows else pl.lit(None, kind).alias(n) for n, kind in _TYPES.items()),
         set_aside=pl.Series(pa.chunked_array(filler)),
-        rating_problem=pl.when(pl.Series(pa.chunked_array(strays))).then(pl.lit("not a rating")),
     )
     if not keep_repeats:
         repeated = pl.Series(find_repeats(rows["text"], source)) & rows["set_aside"].is_null()

@@ -3,6 +3,7 @@
 import datetime
 import logging
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -18,7 +19,7 @@ _LEAD = r"^(?:\D*[\s:(])?"  # as in "Reviewed on"
 _SHEET_DAY_OF_1970, _SHEET_DAY_OF_2100 = 25_569, 73_050
 _EPOCH_SECONDS = (1e8, 5e9)  # from 1973 to 2128
 _SECONDS_A_DAY = 86_400
-_CLEARLY_LONGER = 3  # times another reading's span of years
+_CLEARLY_LONGER, _SLACK_DAYS = 3, 500  # one reading's span of days, against another's
 
 
 def folded(texts: pl.Expr) -> pl.Expr:
@@ -131,14 +132,14 @@ def _likely_orders(readings: pl.DataFrame) -> list[str]:
     if "ymd" not in orders or len(orders) == 1 or readings["ymd"].equals(readings[orders[0]]):
         return orders
     # Days taken for years scatter the dates over decades, or into the future.
-    ahead, back = (readings[order].dt.year() for order in ("ymd", orders[0]))
-    years_ahead, years_back = (
-        len(range(min(y), max(y))) for y in (ahead.drop_nulls(), back.drop_nulls())
+    ahead, back = (
+        readings[order].drop_nulls().to_physical().to_numpy() for order in ("ymd", orders[0])
     )
-    future = (readings["ymd"] > datetime.date.today()).any()
-    if years_back > _CLEARLY_LONGER * (years_ahead + 1):
+    # Dates that are all the first of a month are close together too, but in 2001.
+    if np.ptp(back) > _CLEARLY_LONGER * np.ptp(ahead) + _SLACK_DAYS and ahead.min() > back.min():
         return ["ymd"]
-    scattered = years_ahead > _CLEARLY_LONGER * (years_back + 1)
+    scattered = np.ptp(ahead) > _CLEARLY_LONGER * np.ptp(back) + _SLACK_DAYS
+    future = (readings["ymd"] > datetime.date.today()).any()
     dotted = readings["cell"].str.contains(r"\d\.\d+\.\d").any()  # Europe's way, with the day first
     return orders[:-1] if future or scattered or dotted else orders
 

@@ -18,6 +18,7 @@ from sentirule.io.pieces import Pieces
 from sentirule.terminal import excerpt
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_LIST = re.compile(r"""\[(["']|\d+, ?\d.*\]$)""")  # as JSON, Parquet and pandas give it
 _LONGEST_VALUE, _LONGEST_MARK = 200, 9
 
 
@@ -66,6 +67,11 @@ class LabelReader:
 
     def read(self, rows: Pieces) -> dict[str, pa.Array]:
         cells = Distinct(rows, self.name)
+        if listed := [at for at, cell in enumerate(cells.values) if _LIST.match(cell)]:
+            raise InputError(
+                f"{cells.place(listed[0])}: the label {excerpt(cells.values[listed[0]])} is a "
+                "list. To learn several categories for one text, use `sentirule aspects train`."
+            )
         labels: list[str | None] = [None] * len(cells.values)
         merged = []
         # The commonest spelling goes first, and so stands for the others.

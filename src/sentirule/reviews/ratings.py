@@ -48,7 +48,7 @@ class RatingReader:
         self._filled = self._strays = self._slips = 0
 
     def read(self, rows: Pieces) -> dict[str, pa.Array]:
-        """The ratings as written, as stars from 1 to 5, and whether each cell is a stray."""
+        """The ratings as written, and as stars from 1 to 5."""
         files = [
             _FileRatings(Pieces(list(parts)), self.name, self._parse)
             for _, parts in groupby(rows.parts, lambda piece: piece.origin)
@@ -57,8 +57,8 @@ class RatingReader:
         for file in files:
             if file.rows.origin not in self.scales:
                 self.scales[file.rows.origin] = self._given or self._scale(file, files)
-        columns = zip(*map(self._convert, files), strict=True)
-        return dict(zip(("rating", "stars", "stray"), map(pa.concat_arrays, columns), strict=True))
+        ratings, stars = zip(*map(self._convert, files), strict=True)
+        return {"rating": pa.concat_arrays(ratings), "stars": pa.concat_arrays(stars)}
 
     def _scale(self, file: _FileRatings, files: list[_FileRatings]) -> Scale:
         families = {*self._by_family, *(other.family for other in files)}
@@ -82,7 +82,7 @@ class RatingReader:
             "(where 0 is not rated), 0-5, 1-3 or 1-10. Or give another --rating, or none."
         )
 
-    def _convert(self, file: _FileRatings) -> tuple[pa.Array, pa.Array, pa.Array]:
+    def _convert(self, file: _FileRatings) -> tuple[pa.Array, pa.Array]:
         scale, cells, values = self.scales[file.rows.origin], file.cells, file.values
         rated = (values >= scale.low) & (values <= scale.high) & np.isin(file.tops, (0, scale.high))
         unrated = (values == 0) & (scale.low > 0) & bool(self._given)  # as some exports write it
@@ -106,8 +106,8 @@ class RatingReader:
             _log.warning(
                 "%s is not a rating. Rows left unrated: %d.", self._example(cells, stray), count
             )
-        columns = from_numpy(values, rated), from_numpy(scale.to_stars(values), rated)
-        return cells.spread(columns[0]), cells.spread(columns[1]), cells.spread(from_numpy(stray))
+        stars = scale.to_stars(values)
+        return cells.spread(from_numpy(values, rated)), cells.spread(from_numpy(stars, rated))
 
     def _example(self, cells: Distinct, chosen: np.ndarray) -> str:
         first = int(chosen.argmax())

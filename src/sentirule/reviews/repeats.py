@@ -3,11 +3,13 @@
 import numpy as np
 import polars as pl
 
+from sentirule.io.pieces import Pieces
 from sentirule.reviews.headers import id_column, mentions
 from sentirule.reviews.source import ReviewSource
 
 _DISTINCTIVE_BYTES = 40  # many people may write "Great product" on one day
 _ENOUGH_RECORDS, _NEARLY_ALL = 20, 0.9
+_SMALLEST_PAGE = 10  # so many rows do not come again in the same order by chance
 _ROWS_BACK = pl.col("row").diff().over("record").fill_null(0).cast(pl.Int64)  # to the last copy
 
 
@@ -22,7 +24,7 @@ def find_repeats(texts: pl.Series, source: ReviewSource) -> np.ndarray:
     others = [
         name
         for name in pieces.names
-        if name not in (*source.text_columns, *unnamed) and not _may_change(name)
+        if name not in (*source.text_columns, *unnamed) and not _may_change(pieces, name, text)
     ]
     sure = texts.str.len_bytes() >= _DISTINCTIVE_BYTES
     if numbering := id_column(pieces.names):
@@ -47,6 +49,8 @@ def find_repeats(texts: pl.Series, source: ReviewSource) -> np.ndarray:
 
 def _sure_or_echoed(record: np.ndarray, back: pl.Series, sure: pl.Series) -> np.ndarray:
     """A short text is a copy if its neighbour is one, from as far back: a page was read twice."""
+    run = back.to_frame("back").select(pl.len().over(pl.col("back").rle_id())).to_series()
+    sure |= (back >= _SMALLEST_PAGE) & (run >= _SMALLEST_PAGE)
     steps = pl.select(pl.when(sure).then(back)).to_series()
     found = sure.to_numpy()
     for nearest in (steps.forward_fill(), steps.backward_fill()):
@@ -56,6 +60,9 @@ def _sure_or_echoed(record: np.ndarray, back: pl.Series, sure: pl.Series) -> np.
     return found
 
 
-def _may_change(name: str) -> bool:
+def _may_change(pieces: Pieces, name: str, text: pl.Series) -> bool:
     """Whether a column is the scraper's own, a reply, or a count of votes."""
+    if mentions(name, "link"):  # that of a page, if reviews share it
+        links = pl.DataFrame([pl.Series("link", pieces.strings(name)), text]).unique()["link"]
+        return links.drop_nulls().n_unique() < links.count() / 2
     return mentions(name, "scraping reply count") and not mentions(name, "id")

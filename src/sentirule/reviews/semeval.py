@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from xml.parsers import expat
-from xml.sax.saxutils import escape, quoteattr
 
 from sentirule.errors import InputError
 from sentirule.io.atomic import atomic_output
@@ -24,6 +24,7 @@ NULL_TARGET = "NULL"
 _DIALECTS: dict[str, Dialect] = {"sentences": "2014", "Reviews": "2015"}
 _POLARITIES = ("positive", "negative", "neutral", "conflict")
 _OPINION_TAGS = ("aspectTerm", "aspectCategory", "Opinion")
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>'
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -177,70 +178,48 @@ def read_semeval(path: str | os.PathLike[str]) -> Corpus:
     return reader.corpus
 
 
-def _tag(name: str, fields: dict[str, object], end: str = "/>") -> str:
-    pairs = (
-        f" {key}={quoteattr(str(value))}" for key, value in fields.items() if value is not None
-    )
-    return f"<{name}{''.join(pairs)}{end}"
-
-
-def _opinion_lists(opinions: list[Opinion], dialect: Dialect, null: bool) -> dict[str, list[str]]:
-    lists: dict[str, list[str]] = {"aspectTerms": [], "aspectCategories": [], "Opinions": []}
-    for opinion in opinions:
-        start, end = opinion.span or ((0, 0) if null else (None, None))
-        labels: dict[str, object] = {"category": opinion.category, "polarity": opinion.polarity}
-        if dialect == "2015":
-            target = opinion.target or (NULL_TARGET if null else None)
-            fields = {"target": target, **labels, "from": start, "to": end}
-            lists["Opinions"].append(_tag("Opinion", fields))
-            continue
-        if opinion.span:
-            fields = {
-                "term": opinion.target,
-                "polarity": opinion.polarity,
-                "from": start,
-                "to": end,
-            }
-            lists["aspectTerms"].append(_tag("aspectTerm", fields))
-        if opinion.category:
-            lists["aspectCategories"].append(_tag("aspectCategory", labels))
-    return lists
-
-
-def _sentence_lines(sentence: Sentence, dialect: Dialect, null: bool) -> Iterator[tuple[int, str]]:
-    scope = "TRUE" if sentence.out_of_scope else None
-    yield 0, _tag("sentence", {"id": sentence.id, "OutOfScope": scope}, ">")
-    yield 1, "<text>" + escape(sentence.text, {"\r": "&#13;"}) + "</text>"
-    for name, tags in _opinion_lists(sentence.opinions, dialect, null).items():
-        if tags:
-            yield from [(1, f"<{name}>"), *((2, tag) for tag in tags), (1, f"</{name}>")]
-    yield 0, "</sentence>"
-
-
-def _lines(corpus: Corpus) -> Iterator[tuple[int, str]]:
-    """Each line, with its depth."""
-    null = any(opinion.span for _, opinion in corpus.opinions())  # 2015's laptops name no targets
-    is_paired = corpus.dialect == "2015"
-    yield 0, '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>'
-    if is_paired:
-        yield 0, "<Reviews>"
-    for review, sentences in groupby(corpus.sentences, lambda s: s.review if is_paired else None):
-        depth = is_paired + (review is not None)
-        if review is not None:
-            yield 1, _tag("Review", {"rid": review}, ">")
-        yield depth, "<sentences>"
-        for sentence in sentences:
-            for inner, line in _sentence_lines(sentence, corpus.dialect, null):
-                yield depth + 1 + inner, line
-        yield depth, "</sentences>"
-        if review is not None:
-            yield 1, "</Review>"
-    if is_paired:
-        yield 0, "</Reviews>"
-
-
 def write_semeval(path: str | os.PathLike[str], corpus: Corpus) -> None:
     """Write the corpus's dialect. A character that XML forbids becomes a space, keeping offsets."""
+    paired = corpus.dialect == "2015"
+    null = any(opinion.span for _, opinion in corpus.opinions())  # 2015's laptops name no targets
+    root = Element("Reviews" if paired else "sentences")
+    for review, sentences in groupby(corpus.sentences, lambda s: s.review if paired else None):
+        owner = root if review is None else _add(root, "Review", rid=review)
+        listed = _add(owner, "sentences") if paired else root
+        for sentence in sentences:
+            scope = "TRUE" if sentence.out_of_scope else None
+            element = _add(listed, "sentence", id=sentence.id, OutOfScope=scope)
+            _add(element, "text").text = sentence.text
+            _add_opinions(element, sentence.opinions, paired, null)
+    indent(root, "    ")
+    # A parser would read a bare carriage return as a line feed.
+    written = _NOT_XML.sub(" ", tostring(root, "unicode")).replace("\r", "&#13;")
     with atomic_output(path) as stream:
-        for depth, line in _lines(corpus):
-            stream.write(f"{'    ' * depth}{_NOT_XML.sub(' ', line)}\n".encode())
+        stream.write(f"{_DECLARATION}\n{written}\n".encode())
+
+
+def _add_opinions(sentence: Element, opinions: list[Opinion], paired: bool, null: bool) -> None:
+    terms, categories, pairs = map(Element, ("aspectTerms", "aspectCategories", "Opinions"))
+    for opinion in opinions:
+        start, end = opinion.span or ((0, 0) if null else (None, None))
+        span, polarity = {"from": start, "to": end}, opinion.polarity
+        if paired:
+            target = opinion.target or (NULL_TARGET if null else None)
+            _add(
+                pairs,
+                "Opinion",
+                target=target,
+                category=opinion.category,
+                polarity=polarity,
+                **span,
+            )
+            continue
+        if opinion.span:
+            _add(terms, "aspectTerm", term=opinion.target, polarity=polarity, **span)
+        if opinion.category:
+            _add(categories, "aspectCategory", category=opinion.category, polarity=polarity)
+    sentence.extend([listed for listed in (terms, categories, pairs) if len(listed)])
+
+
+def _add(parent: Element, tag: str, **fields: object) -> Element:
+    return SubElement(parent, tag, {k: str(v) for k, v in fields.items() if v is not None})

@@ -48,7 +48,6 @@ class Batch:
     date: pa.Array | None = None  # date32
     group: pa.Array | None = None  # strings
     id: pa.Array | None = None  # strings
-    stray: pa.Array | None = None  # whether the rating's cell held something else
     filler: pa.Array | None = None  # why a row is no record; iterating leaves such rows out
 
     def __len__(self) -> int:
