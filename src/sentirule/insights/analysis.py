@@ -21,8 +21,15 @@ from sentirule.insights.periods import (
     doubt_dates,
     make_calendar,
 )
-from sentirule.insights.screening import AGREE, judge_stars, polar_by_stars, screen, with_polarity
-from sentirule.insights.sentiment import LEARNED, open_aspect_model, read_sentiment
+from sentirule.insights.screening import (
+    AGREE,
+    UNCHECKED,
+    judge_stars,
+    polar_by_stars,
+    screen,
+    with_polarity,
+)
+from sentirule.insights.sentiment import LEARNED, Sentiment, open_aspect_model, read_sentiment
 from sentirule.insights.tagging import (
     answers_of,
     carried_over,
@@ -162,21 +169,18 @@ def analyze(
     rows, ledger = screen(dataset, judged)
     # Under a heading such as "cons", the words alone do not show how pleased someone was.
     slanted = any(question.slant for question in dataset.questions)
-    stars = "unchecked" if slanted else judge_stars(rows)
+    stars = UNCHECKED if slanted else judge_stars(rows)
     trusted = slanted or stars == AGREE
     rows, calendar = _with_periods(with_polarity(rows, trusted), period)
     counted = rows.filter("counted")
     sides = None if spans is None else comparison.spans_to_compare(spans, calendar, counted)
     answers = searched = answers_of(dataset, rows, sentiment, trusted)
     if baseline is not None:
-        old_dataset = read_dataset(baseline, **reading)
-        old_rows, _ = screen(old_dataset, sentiment.read(old_dataset.rows["text"]))
-        old_rows = with_polarity(old_rows, trusted)
-        old_answers = answers_of(old_dataset, old_rows, sentiment, trusted)
+        old = read_dataset(baseline, **reading)
+        earlier, earlier_answers = _read_earlier(old, sentiment, trusted, len(rows))
+        sides = _two_files(earlier, counted)
         # Topics are found in both files at once, so that each means the same in both.
-        renumbered = pl.col("row") + len(rows)
-        searched = pl.concat([answers, old_answers.with_columns(renumbered)])
-        earlier = old_rows.filter("counted").with_columns(renumbered)
+        searched = pl.concat([answers, earlier_answers])
 
     found, located = find_topics(searched, given, language, sentiment.model, judge, seed)
     everywhere = place_mentions(located, searched)
@@ -186,9 +190,6 @@ def analyze(
     table = summary.with_costs(summary.count_topics(found, mentions), mentioned, counted, rated)
     trends = find_trends(counted, table, mentioned)
     ranked = summary.rank_topics(table, int(rows["read"].sum()), trends.now)
-
-    if baseline is not None:
-        sides = _two_files(earlier, counted)
     compared = None if sides is None else comparison.compare(ranked, everywhere, *sides)
 
     problems = mentions.join(table.filter(kind=PROBLEM), on="number", how="semi")["row"]
@@ -240,6 +241,16 @@ def _with_periods(rows: pl.DataFrame, unit: str | None) -> tuple[pl.DataFrame, C
     calendar = make_calendar(dates, unit)
     problem = pl.coalesce(pl.col("date_problem").cast(pl.String), doubts)
     return rows.with_columns(period=calendar.period_of(dates), date_problem=problem), calendar
+
+
+def _read_earlier(
+    dataset: Dataset, sentiment: Sentiment, trusted: bool, first_row: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """An earlier file's reviews and answers, numbered on from this file's rows."""
+    rows, _ = screen(dataset, sentiment.read(dataset.rows["text"]))
+    rows, renumbered = with_polarity(rows, trusted), pl.col("row") + first_row
+    answers = answers_of(dataset, rows, sentiment, trusted)
+    return rows.filter("counted").with_columns(renumbered), answers.with_columns(renumbered)
 
 
 def _two_files(earlier: pl.DataFrame, reviews: pl.DataFrame) -> list[Side]:

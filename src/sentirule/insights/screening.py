@@ -9,7 +9,7 @@ from sentirule.reviews.dataset import Dataset
 from sentirule.scoring.verdicts import EMPTY, OTHER_LANGUAGE
 
 NO_TEXT, FOREIGN = "with no text", "in another language"
-AGREE, UNRELATED, REVERSED = "agree", "unrelated", "reversed"
+AGREE, UNRELATED, REVERSED, UNCHECKED = "agree", "unrelated", "reversed", "unchecked"
 _LEAST_OF_A_SIDE = 10
 _LEAST_ORDERED = 0.63  # of pairs of a low and a high rating; half would be chance
 _MOST_OPPOSED = 0.45
@@ -23,8 +23,7 @@ def screen(dataset: Dataset, reading: pl.DataFrame) -> tuple[pl.DataFrame, Ledge
     with no text still counts in the averages. `set_aside` says why a row is not read.
     """
     status, read, rating = pl.col("status"), pl.col("read"), pl.col("rating")
-    unread = pl.when(status == EMPTY).then(pl.lit(NO_TEXT))
-    unread = unread.when(status == OTHER_LANGUAGE).then(pl.lit(FOREIGN))
+    unread = status.replace_strict({EMPTY: NO_TEXT, OTHER_LANGUAGE: FOREIGN}, default=None)
     valid = pl.col("set_aside").is_null()
     nps = 100.0 * ((rating >= _PROMOTER).cast(int) - (rating < _PASSIVE).cast(int))
     rows = (

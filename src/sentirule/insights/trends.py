@@ -209,7 +209,7 @@ class _Timeline:
         )
 
     def _history(self, tally: np.ndarray, levels: np.ndarray, alarming: int) -> History:
-        return History(self.days, self.periods, tally, levels, alarming).take(tally.any(axis=1))
+        return History(self.days, self.periods, tally, levels, alarming).take(tally.sum(axis=1) > 0)
 
     def describe(self, measure: _Measure, stage: _Stage) -> dict[str, object]:
         days = measure.history.days
