@@ -1,13 +1,13 @@
-"""The built-in English model against DistilBERT and VADER."""
+"""The built-in English model against a BERT trained on reviews, and VADER."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 import sentirule
-from benchmarks.distilbert import load_distilbert
 from benchmarks.harness import Bench, Result
 from scripts.corpora import HELD_OUT_DOMAINS
+from scripts.teacher import load_bert
 
 _TRANSFORMER_ROWS = 48
 
@@ -19,13 +19,12 @@ def run(bench: Bench) -> Iterator[Result]:
     seconds = bench.time(lambda: model.predict(texts))
     case = f'load("en").predict, {len(texts):,} Amazon reviews'
 
-    is_positive = load_distilbert()
+    bert = load_bert()
     sample = texts[:: len(texts) // (2 if bench.smoke else _TRANSFORMER_ROWS)]
-    is_positive(sample[:1])
-    # One at a time, so that it spends nothing on padding.
-    sampled = bench.time(lambda: [is_positive([text]) for text in sample], 1, warm=False)
-    note = f"DistilBERT's time is scaled up from {len(sample)} reviews"
-    yield Result(case, seconds, "DistilBERT", sampled * len(texts) / len(sample), 1000, note=note)
+    bert(sample[:1])
+    sampled = bench.time(lambda: bert(sample), 1, warm=False)
+    note = f"BERT runs in bfloat16, and its time is scaled up from {len(sample)} reviews"
+    yield Result(case, seconds, "nlptown BERT", sampled * len(texts) / len(sample), 2000, note=note)
     yield Result(case, seconds, "VADER", bench.vader_seconds(texts))
 
     reviews = bench.imdb("test")["text"].to_list()
