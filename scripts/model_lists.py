@@ -79,7 +79,7 @@ def _readings(scanner: Scanner, vocabulary: Vocabulary) -> Iterator[tuple[Codes,
     for construction in language.constructions:
         code = 2 * int(vocabulary.add([construction.marker])[0])
         yield (code,), construction.leaning, False
-        yield (code + 1,), construction.leaning, bool(construction.leaning)
+        yield (code + 1,), 0.0, False
     negators = set(vocabulary.ids(language.roles["negators"]).tolist())
     alone, inside = read("{}"), read(f"{_NEXT_WORD} {{}} {_NEXT_WORD}")
     negated = read(f"{language.roles['negators'][0]} {_NEXT_WORD} {{}}")

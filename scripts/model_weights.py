@@ -12,8 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from scripts.model_recipe import Recipe
-from scripts.model_rows import LABELS, N_FOLDS
+from scripts.model_rows import LABELS, N_FOLDS, WRITTEN
 from scripts.model_rules import Rules
 from scripts.model_space import WordVectors
 from sentirule.rules.descent import Block, fit_linear
@@ -22,14 +21,17 @@ from sentirule.rules.descent import Block, fit_linear
 # A polarity starts from the word lists and from the rule's class log-ratio. That spreads weight
 # over every sign of an opinion, which carries to new subjects better than a close fit does.
 SENSE_STARTS = (2.3, -2.3, -2.0, 2.3)  # for each of `model_lists.SENSES`
-RATIO_START = 0.3
-RATIO_SMOOTHING = 8.0
+POLARITY_RATIO_START, NEUTRALITY_RATIO_START = 0.45, 0.2
+RATIO_SMOOTHING = 5.0
 LISTED_VARIANCE, LEAST_VARIANCE, BIAS_VARIANCE = 0.5, 0.1, 0.001
-POLARITY_NOISE, NEUTRALITY_NOISE = 2.0, 8.0  # of a label, against a variance of about 1 for a rule
+POLARITY_NOISE, NEUTRALITY_NOISE = 2.0, 7.0  # of a label, against a variance of about 1 for a rule
 STARS_IN_CLAUSE = 0.6  # how far its review's stars move the teacher's verdict on a clause
 NEUTRAL_ROW_WEIGHT = 0.3  # in fitting polarity
-OPINION_START = -1.5  # an opinion word counts against a plain fact by this times its size
+OPINION_START = -0.5  # an opinion word counts against a plain fact by this times its size
 MOST_NEUTRAL_BOOST = 3.0  # more would let a handful of neutral rows claim common words
+# The weight of each class in calibration. Sources without three-star reviews hold the longest
+# texts, and keep length alone from making a review neutral.
+REVIEW_SHARES, POLAR_REVIEW_SHARES, SENTENCE_SHARES = (1, 1.15, 1), (0.1, 0, 0.1), (1, 0.65, 1)
 _CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression's penalty
 
 
@@ -85,8 +87,10 @@ def _fit_signals(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, np.
     polarity, bias = _fit_polarity(problem, weights)
     listed = problem.rules.senses.sum(axis=1)
     short = problem.is_sentence | problem.is_entry
-    factual = _fit_neutrality(problem, weights * short, OPINION_START * listed)
-    lukewarm = _fit_neutrality(problem, weights * problem.on_full_scale, 0 * listed)
+    graded = problem.on_full_scale | (problem.rows["subject"] == WRITTEN).to_numpy()
+    strength = np.abs(problem.matches @ polarity + bias)
+    factual = _fit_neutrality(problem, weights * short, OPINION_START * listed, strength)
+    lukewarm = _fit_neutrality(problem, weights * graded, 0 * listed, strength)
     signals = [polarity, factual, lukewarm, listed, np.abs(polarity), np.ones(len(listed))]
     return np.column_stack(signals), np.eye(len(signals))[0] * bias
 
@@ -94,19 +98,20 @@ def _fit_signals(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, np.
 def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, float]:
     targets, senses = problem.targets, problem.rules.senses
     ratios, evidence = log_ratios(problem.found, weights, targets)
-    starts = problem.vectors.smooth(senses @ SENSE_STARTS + RATIO_START * ratios, evidence)
+    starts = problem.vectors.smooth(senses @ SENSE_STARTS + POLARITY_RATIO_START * ratios, evidence)
     variances = np.sqrt(np.abs(ratios)) + LISTED_VARIANCE * np.abs(senses).sum(axis=1)
     # Stars tell what a whole review says, so they would blur what a construction says in it.
-    starts[problem.markers], variances[problem.markers] = (
-        (senses @ SENSE_STARTS)[problem.markers],
-        0,
-    )
-    noise = POLARITY_NOISE * problem.settings.label_noise
+    starts[problem.markers] = senses[problem.markers] @ SENSE_STARTS
+    variances[problem.markers] = 0
+    noise = POLARITY_NOISE * problem.label_noise
     weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / noise
     return _solve(problem.matches, targets, weights, starts, variances)
 
 
-def _fit_neutrality(problem: Problem, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _fit_neutrality(
+    problem: Problem, weights: np.ndarray, starts: np.ndarray, strength: np.ndarray
+) -> np.ndarray:
+    """What marks a text as neutral besides a low `strength` of polarity, which is known already."""
     neutral = problem.signs == 0
     if not weights[neutral].any():
         return starts
@@ -115,7 +120,10 @@ def _fit_neutrality(problem: Problem, weights: np.ndarray, starts: np.ndarray) -
     targets = np.where(neutral, 1.0, -1.0)
     ratios, _ = log_ratios(problem.found, weights, targets)
     variances = np.sqrt(np.abs(ratios)) + LEAST_VARIANCE
-    return _solve(problem.matches, targets, weights / NEUTRALITY_NOISE, starts, variances)[0]
+    starts = starts + NEUTRALITY_RATIO_START * ratios
+    return _solve(
+        problem.matches, targets, weights / NEUTRALITY_NOISE, starts, variances, strength
+    )[0]
 
 
 def log_ratios(
@@ -135,20 +143,25 @@ def _solve(
     weights: np.ndarray,
     starts: np.ndarray,
     variances: np.ndarray,
+    *known: np.ndarray,
 ) -> tuple[np.ndarray, float]:
-    rows, ones = np.arange(len(targets)), np.ones((len(targets), 1), np.float32)
-    block = Block(matches.data, matches.indices, matches.indptr, ones, rows)
-    prior = starts[:, None], variances[:, None], np.array([BIAS_VARIANCE])
+    """The rules' weights and the bias. Each `known` column has a weight too, which is dropped."""
+    rows, dense = np.arange(len(targets)), np.column_stack([np.ones(len(targets)), *known])
+    block = Block(matches.data, matches.indices, matches.indptr, dense.astype(np.float32), rows)
+    prior = starts[:, None], variances[:, None], np.full(dense.shape[1], BIAS_VARIANCE)
     fitted, bias = fit_linear([block], targets[:, None], rows, weights, *prior)
-    return fitted[:, 0], bias.item()
+    return fitted[:, 0], bias.item(0)
 
 
 def _calibrate(problem: Problem, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Slopes from the held-out sums of the signals to the three scores, and their baseline."""
     signs, weights = problem.signs, np.zeros(len(sums))
-    reviews = problem.on_full_scale if problem.on_full_scale.any() else problem.is_review
-    for kind in (reviews, problem.is_sentence):
-        for sign, share in ((-1, 1), (0, problem.settings.neutral_share), (1, 1)):
+    for kind, shares in (
+        (problem.on_full_scale, REVIEW_SHARES),
+        (problem.is_review & ~problem.on_full_scale, POLAR_REVIEW_SHARES),
+        (problem.is_sentence, SENTENCE_SHARES),
+    ):
+        for sign, share in zip((-1, 0, 1), shares, strict=True):
             own = problem.rows["weight"].to_numpy() * (kind & (signs == sign))
             weights += share * own / max(own.sum(), 1)
     used = weights > 0

@@ -19,10 +19,12 @@ EDGE = 2  # takes none, needs a BARRIER flag here if it names any, and lets the 
 ABSENT = 3  # takes none, and needs the next word not to be in the set
 
 # Steps are counted from FIRST_STEP, and MARKED_STEPS has a bit for each whose word becomes MARKER.
-# NEIGHBOUR is a set that the word at OFFSET from the anchor must be in: a quick first test.
+# The words beside the anchor must be in BEFORE_SET and AFTER_SET, which is a quick first test.
 PATTERN_COLUMNS = range(12)
-OFFSET, NEIGHBOUR, FIRST_STEP, N_STEPS, ANCHOR_STEP, SCOPE_START, SCOPE_STOP = PATTERN_COLUMNS[:7]
-MARKED_STEPS, MARKER, EFFECT, CHANGED_SET, CONSTRUCTION = PATTERN_COLUMNS[7:]
+BEFORE_SET, AFTER_SET, FIRST_STEP, N_STEPS, ANCHOR_STEP = PATTERN_COLUMNS[:5]
+SCOPE_START, SCOPE_STOP, MARKED_STEPS, MARKER, EFFECT, CHANGED_SET, CONSTRUCTION = PATTERN_COLUMNS[
+    5:
+]
 REVERSE, AFFIRM, SOFTEN = 1, 2, 4
 
 
@@ -114,13 +116,11 @@ def apply_constructions(
     words, (first_patterns, patterns, all_steps, members) = text[0], tables
     for number in range(len(places)):
         at = int64(places[number])
-        word = words[at]
+        before, word, after = words[max(at - 1, 0)], words[at], words[min(at + 1, len(words) - 1)]
         for row in range(uint32(first_patterns[word]), uint32(first_patterns[word + 1])):
             pattern = patterns[row]
-            beside = uint64(at + pattern[OFFSET])
-            if beside >= uint64(len(words)) or not _holds(
-                members, pattern[NEIGHBOUR], words[beside]
-            ):
+            fits = _holds(members, pattern[BEFORE_SET], before)
+            if not fits & _holds(members, pattern[AFTER_SET], after):
                 continue
             steps = all_steps[pattern[FIRST_STEP] : pattern[FIRST_STEP] + pattern[N_STEPS]]
             anchor = int64(pattern[ANCHOR_STEP])

@@ -21,4 +21,3 @@ LISTED_ROLES = 63  # the roles above; those below are worked out, for the scanne
 
 PRAISE = 64
 FAULT = 128
-ANCHOR = 256  # the patterns of some construction are tried where it stands

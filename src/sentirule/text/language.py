@@ -11,7 +11,8 @@ from sentirule.errors import InputError
 from sentirule.languages import codes_by_name, language_file, read_toml
 from sentirule.model_file import NewerModelError, Parts
 from sentirule.text import flags, scan_kernels
-from sentirule.text.constructions import Construction, compile_constructions
+from sentirule.text.construction_tables import COMMON, compile_constructions
+from sentirule.text.constructions import Construction
 from sentirule.text.entries import entries
 from sentirule.text.rewrites import AFTER_ANY_WORD, compile_rewrites
 from sentirule.text.vocabulary import Vocabulary
@@ -28,6 +29,7 @@ _ROLES = {
 }
 _SIDES = {"praise": ("positive", flags.PRAISE), "faults": ("negative", flags.FAULT)}
 _CLEAR_OPINION = 0.5  # the least size, in opinions.toml, of a word of praise or a fault
+_COMMON_WORDS = 300  # they steer where patterns are tried, and are words that tags may hold
 _LINES = re.compile(r"\S.*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -85,17 +87,14 @@ class Language:
         ids = {word: n for n, word in enumerate(dict.fromkeys(["", *listed, *rewritten]))}
         rewrites, last_words, follows = compile_rewrites(self.rewrites, ids)
         follows[[ids[word] for word in self.roles.get("abbreviations", ())]] = AFTER_ANY_WORD
-        patterns, anchors, steps, members = compile_constructions(
-            self.constructions, self.word_classes, ids
-        )
+        anchors, *tables = compile_constructions(self.constructions, self.word_classes, ids)
         numbers = np.arange(len(ids) + 2)
         grammar = np.zeros((len(scan_kernels.GRAMMAR_ROWS), len(numbers)), np.int32)
         grammar[scan_kernels.FIRST_REWRITE] = np.searchsorted(last_words, numbers)
         grammar[scan_kernels.FIRST_PATTERN] = np.searchsorted(anchors, numbers)
-        grammar[scan_kernels.ROLES, anchors] = flags.ANCHOR
         for name, role in (_ROLES | {name: bit for name, (_, bit) in _SIDES.items()}).items():
             grammar[scan_kernels.ROLES, [ids[w] for w in self.word_classes[name] if w]] |= role
-        return Vocabulary(ids), (grammar, follows, rewrites, patterns, steps, members)
+        return Vocabulary(ids), (grammar, follows, rewrites, *tables)
 
 
 def get_language(name: str | Language) -> Language:
@@ -130,6 +129,9 @@ def read_grammar(code: str, file_name: str) -> Language:
         for written in data.pop("constructions", [])
     ]
     classes = data.pop("classes", {})
+    if constructions:
+        common = read_toml(code, "common-words.toml").get("common", "").split()
+        classes.setdefault(COMMON, " ".join(common[:_COMMON_WORDS]))
     for name, words in _clear_opinions(code).items():
         classes[name] = f"{words} {classes.get(name, '')}"
     classes = {name: " ".join(dict.fromkeys(fold(text).split())) for name, text in classes.items()}

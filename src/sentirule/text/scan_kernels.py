@@ -10,7 +10,8 @@ from sentirule.text.construction_kernels import apply_constructions
 from sentirule.text.hashtags import find_cuts
 from sentirule.text.plain_words import Output, read_plain_words
 from sentirule.text.rewrites import REWRITE_WIDTH, rewrite
-from sentirule.text.scopes import find_grammar_words, mark_scopes
+from sentirule.text.scopes import mark_scopes
+from sentirule.text.sieve import find_places
 from sentirule.text.token_kernels import MAX_WORD, identify, read_token, skip_markup
 from sentirule.text.word_table import FULL, Table
 
@@ -39,7 +40,7 @@ def scan(
     `causes`, unless it is empty, gets the number of the construction that changed each token.
     `scratch` has room for MAX_WORD numbers and then one for each token.
     """
-    characters, entities, grammar, follows, rewrites, patterns, steps, members = language
+    characters, entities, grammar, follows, rewrites, patterns, steps, members, sieve = language
     scope, strip, split_tags = settings
     words, flags, starts, ends, wrap = tokens
     roles, points, places = grammar[ROLES], scratch[:MAX_WORD], scratch[MAX_WORD:]
@@ -88,7 +89,7 @@ def scan(
                 rows = grammar[FIRST_REWRITE, word], grammar[FIRST_REWRITE, word + 1]
                 count = rewrite(rewrites, rows, tokens, first, count)
         own = words[first:count], flags[first:count]
-        found = places[: find_grammar_words(own[0], roles, places)]
+        found = places[: find_places(own[0], sieve, places)]
         mark_scopes(own, found, roles, scope)
         constructions = grammar[FIRST_PATTERN], patterns, steps, members
         apply_constructions(own, found, constructions, points, causes[first:count])

@@ -8,7 +8,6 @@ from sentirule.text import flags as fl
 
 Text = tuple[ndarray, ndarray]  # its tokens' words and flags
 
-_STARTS_SOMETHING = fl.NEGATOR | fl.OPENS_CLAUSE | fl.ANCHOR
 _ENDS_NEGATION = fl.NEGATOR | fl.OPENS_CLAUSE | fl.SCOPE_END
 _SIDES = fl.PRAISE | fl.FAULT
 
@@ -19,19 +18,8 @@ def _role(roles: ndarray, word: int) -> int:
 
 
 @kernel(forceinline=True)
-def find_grammar_words(words: ndarray, roles: ndarray, places: ndarray) -> int:
-    """List the places of the few words that start a scope or a construction, and count them."""
-    count = uint64(0)
-    # Every place is written and only some are kept, since no CPU could predict a branch here.
-    for at in range(uint64(len(words))):
-        places[count] = at
-        count += uint64(_role(roles, words[at]) & _STARTS_SOMETHING != 0)
-    return int64(count)
-
-
-@kernel(forceinline=True)
 def mark_scopes(text: Text, places: ndarray, roles: ndarray, reach: int) -> None:
-    """Mark the negated and conceded tokens, and the clauses that words begin."""
+    """Mark the negated and conceded tokens, and the clauses that the words at `places` begin."""
     words, flags = text
     last_adversative = 0
     for number in range(len(places)):
