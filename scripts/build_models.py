@@ -66,8 +66,11 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
     opinions = rules.senses.any(axis=1)
     vectors = WordVectors(space or sentence_space(code), rules.patterns, opinions)
     singles, words, _ = single_words(rules.patterns)
-    markers = singles[np.isin(words, [each.marker for each in language.constructions])]
-    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors, markers, settings)
+    # Markers of constructions and emoji are the listed words that have no letter to begin with.
+    fixed = singles[rules.listed[singles] & [not word[0].isalnum() for word in words]]
+    problem = Problem(
+        rows, rules, _match(rules.patterns, tokens), vectors, fixed, settings.label_noise
+    )
     weights, baseline, held_out = fit_weights(problem)
 
     table = replace(

@@ -25,6 +25,7 @@ NOUN_SHARE = 0.12  # of a word's uses, after a determiner
 NAME_SHARE = 0.4  # of its uses inside a sentence of a text with capitals, capitalised
 DEGREE_SHARE = 0.03  # of its uses, after "very" and the like
 COMMON_USES = 20  # of a word that is neither listed nor an adjective
+_MARKS = {"!", "?", "'s"}
 _MOST_PHRASES = 400_000
 
 
@@ -105,7 +106,7 @@ def survey_words(
     grammar |= set(" ".join(language.rewrites.values()).split())
     usable |= among(classes["general"] | classes["determiners"] | grammar)
     usable[[codes[0] >> 1 for codes in listed if len(codes) == 1]] = True
-    usable &= ~among({construction.marker for construction in language.constructions})
+    usable &= [word[:1].isalnum() or word in _MARKS for word in spellings]  # no emoji or marker
     barred = among(classes["topics"] | classes["people"] | {""})
     polarities = np.bincount(words, texts["polarity"].to_numpy()[rows], len(uses)) / uses.clip(1)
     return WordUse(

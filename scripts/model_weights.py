@@ -31,20 +31,20 @@ OPINION_START = -0.5  # an opinion word counts against a plain fact by this time
 MOST_NEUTRAL_BOOST = 3.0  # more would let a handful of neutral rows claim common words
 # The weight of each class in calibration. Sources without three-star reviews hold the longest
 # texts, and keep length alone from making a review neutral.
-REVIEW_SHARES, POLAR_REVIEW_SHARES, SENTENCE_SHARES = (1, 1.15, 1), (0.1, 0, 0.1), (1, 0.65, 1)
+REVIEW_SHARES, POLAR_REVIEW_SHARES, SENTENCE_SHARES = (1, 1.15, 1), (0.1, 0, 0.1), (1.2, 0.75, 1.2)
 _CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression's penalty
 
 
 @dataclass
 class Problem:
-    """`matches` is `rows` by `rules`, as a model weighs them. `markers` numbers some rules."""
+    """`matches` is `rows` by `rules`, as a model weighs them. `fixed` numbers some rules."""
 
     rows: pl.DataFrame
     rules: Rules
     matches: csr_array
     vectors: WordVectors
-    markers: np.ndarray
-    settings: Recipe
+    fixed: np.ndarray
+    label_noise: float
 
     def __post_init__(self) -> None:
         self.signs = self.rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
@@ -100,9 +100,9 @@ def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, fl
     ratios, evidence = log_ratios(problem.found, weights, targets)
     starts = problem.vectors.smooth(senses @ SENSE_STARTS + POLARITY_RATIO_START * ratios, evidence)
     variances = np.sqrt(np.abs(ratios)) + LISTED_VARIANCE * np.abs(senses).sum(axis=1)
-    # Stars tell what a whole review says, so they would blur what a construction says in it.
-    starts[problem.markers] = senses[problem.markers] @ SENSE_STARTS
-    variances[problem.markers] = 0
+    # Stars rate a whole review, so they would blur what a construction or an emoji says.
+    starts[problem.fixed] = senses[problem.fixed] @ SENSE_STARTS
+    variances[problem.fixed] = 0
     noise = POLARITY_NOISE * problem.label_noise
     weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / noise
     return _solve(problem.matches, targets, weights, starts, variances)

@@ -24,7 +24,7 @@ def read(text, using=ENGLISH):
 def toy(pattern, effect="reverse", **settings):
     roles = {"negators": ["no"], "adversatives": ["but"], "connectives": ["until"]}
     constructions = [Construction("it", [pattern], effect, **settings)]
-    classes = {"praise": "good", "faults": "bad", "both": "@opinion x"}
+    classes = {"praise": "good", "faults": "bad", "both": "@opinion x", "common": "a b"}
     return Scanner(Language("toy", False, 3, roles, {}, False, classes, constructions))
 
 

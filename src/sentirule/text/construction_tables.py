@@ -15,6 +15,7 @@ from sentirule.text.sieve import AS_AFTER, AS_ANCHOR, AS_BEFORE, OPEN_LANE, SIEV
 
 COMMON = "common"  # the class of a language's commonest words, in order
 # Guesses at a word's share of all text: by Zipf's law if it is common, and otherwise flat.
+# They choose the anchors, and so which of two overlapping matches comes first: see SCANNER_VERSION.
 _ZIPF_SHARE, _RARE_SHARE, _MARK_SHARE = 0.1, 0.00003, 0.002
 _SIEVE_LEAK = 0.2  # about the share of wrong neighbours that get through shared lanes
 _LANES_OF_A_KIND = OPEN_LANE // 3

@@ -37,6 +37,7 @@ def find_cuts(tag: ndarray, table: Table, n_known: int, best: ndarray, spelling:
             for at in range(size):
                 spelling[at] = tag[start + at] | _LOWER_CASE
             known = 0 < find_word(table, spelling, size, size < 0) < n_known
+            known &= size > 1 or start == 0  # as in "#ilovethis"
             if known or size >= _SHORTEST_UNKNOWN:
                 score = (best[start] >> 6) + (size * size - _WORD_COST if known else -_UNKNOWN_COST)
                 if score > best[stop] >> 6:
