@@ -68,9 +68,7 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
     singles, words, _ = single_words(rules.patterns)
     # Markers of constructions and emoji are the listed words that have no letter to begin with.
     fixed = singles[rules.listed[singles] & [not word[0].isalnum() for word in words]]
-    problem = Problem(
-        rows, rules, _match(rules.patterns, tokens), vectors, fixed, settings.label_noise
-    )
+    problem = Problem(rows, rules, _match(rules.patterns, tokens), vectors, fixed, settings)
     weights, baseline, held_out = fit_weights(problem)
 
     table = replace(

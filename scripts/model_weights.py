@@ -12,6 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from scripts.model_recipe import Recipe
 from scripts.model_rows import LABELS, N_FOLDS, WRITTEN
 from scripts.model_rules import Rules
 from scripts.model_space import WordVectors
@@ -29,9 +30,9 @@ STARS_IN_CLAUSE = 0.6  # how far its review's stars move the teacher's verdict o
 NEUTRAL_ROW_WEIGHT = 0.3  # in fitting polarity
 OPINION_START = -0.5  # an opinion word counts against a plain fact by this times its size
 MOST_NEUTRAL_BOOST = 3.0  # more would let a handful of neutral rows claim common words
-# The weight of each class in calibration. Sources without three-star reviews hold the longest
-# texts, and keep length alone from making a review neutral.
-REVIEW_SHARES, POLAR_REVIEW_SHARES, SENTENCE_SHARES = (1, 1.15, 1), (0.1, 0, 0.1), (1.2, 0.75, 1.2)
+# The weight of each class in calibration, before the recipe's `neutral_share`. Sources without
+# three-star reviews hold the longest texts, and keep length alone from making a review neutral.
+REVIEW_SHARES, POLAR_REVIEW_SHARES, SENTENCE_SHARES = (1, 1.45, 1), (0.1, 0, 0.1), (1.2, 0.95, 1.2)
 _CALIBRATION_ROWS = 2000  # what all rows together weigh against the regression's penalty
 
 
@@ -44,7 +45,7 @@ class Problem:
     matches: csr_array
     vectors: WordVectors
     fixed: np.ndarray
-    label_noise: float
+    settings: Recipe
 
     def __post_init__(self) -> None:
         self.signs = self.rows["label"].replace_strict(LABELS, (-1, 0, 1)).to_numpy()
@@ -103,7 +104,7 @@ def _fit_polarity(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, fl
     # Stars rate a whole review, so they would blur what a construction or an emoji says.
     starts[problem.fixed] = senses[problem.fixed] @ SENSE_STARTS
     variances[problem.fixed] = 0
-    noise = POLARITY_NOISE * problem.label_noise
+    noise = POLARITY_NOISE * problem.settings.label_noise
     weights = weights * np.where(targets, 1, NEUTRAL_ROW_WEIGHT) / noise
     return _solve(problem.matches, targets, weights, starts, variances)
 
@@ -156,12 +157,14 @@ def _solve(
 def _calibrate(problem: Problem, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Slopes from the held-out sums of the signals to the three scores, and their baseline."""
     signs, weights = problem.signs, np.zeros(len(sums))
+    reviews = problem.on_full_scale if problem.on_full_scale.any() else problem.is_review
+    factors = np.array([1, problem.settings.neutral_share, 1])
     for kind, shares in (
-        (problem.on_full_scale, REVIEW_SHARES),
-        (problem.is_review & ~problem.on_full_scale, POLAR_REVIEW_SHARES),
+        (reviews, REVIEW_SHARES),
+        (problem.is_review & ~reviews, POLAR_REVIEW_SHARES),
         (problem.is_sentence, SENTENCE_SHARES),
     ):
-        for sign, share in zip((-1, 0, 1), shares, strict=True):
+        for sign, share in zip((-1, 0, 1), shares * factors, strict=True):
             own = problem.rows["weight"].to_numpy() * (kind & (signs == sign))
             weights += share * own / max(own.sum(), 1)
     used = weights > 0

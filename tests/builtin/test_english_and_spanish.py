@@ -119,7 +119,7 @@ def test_mixed_needs_strong_evidence_both_ways():
     ("language", "text", "status"),
     [
         ("en", "", "empty"),
-        ("en", "zxqv 12", "no-evidence"),
+        ("en", "hotel breakfast", "no-evidence"),
         ("en", "Muy buena compra", "other-language"),
         ("en", "Livraison rapide", "other-language"),
         ("en", "Leider kaputt", "other-language"),
