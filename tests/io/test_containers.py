@@ -198,6 +198,8 @@ def test_a_folder_of_parquet_with_its_partitions(save, tmp_path):
         pq.write_table(pa.Table.from_pylist([record]), part)
     for marker in ("_SUCCESS", ".part-0.crc", "_temporary/0/part-1.parquet"):
         save("", f"set.parquet/{marker}")
+    for note in ("notes.txt", "VERSION"):
+        save("Made by the nightly job.", f"set.parquet/{note}")
     assert pairs(tmp_path / "set.parquet") == EXPECTED
     assert read_reviews(tmp_path / "set.parquet")["group"].to_list() == ["A/B", None]
     assert read_table(tmp_path / "set.parquet")["year"].to_pylist() == ["2024"] * 2
@@ -274,3 +276,17 @@ def test_a_glob_over_partitions_keeps_their_columns(save, tmp_path):
         save("text\nIt works very well.\n", f"run=1/store={shop}/part.csv")
     table = read_table(tmp_path / "run=1/*/*.csv")
     assert (table.column_names, table["store"].to_pylist()) == (["text", "store"], ["A", "B"])
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN"])
+def test_parquet_in_any_encoding(tmp_path, encoding):
+    table, path = pa.Table.from_pylist(RECORDS), tmp_path / "a.parquet"
+    pq.write_table(table, path, use_dictionary=False, column_encoding={"text": encoding})
+    assert pairs(path) == EXPECTED
+
+
+def test_a_workbook_that_declares_more_strings_than_fit(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.xlsx", "w") as archive:
+        archive.writestr("xl/sharedStrings.xml", '<sst uniqueCount="4000000000"/>')
+    with pytest.raises(InputError, match="unpacks to more than the limit"):
+        read_reviews(path)

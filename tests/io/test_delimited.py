@@ -259,3 +259,8 @@ def test_every_parser_refuses_damaged_utf8(save, name):
     path = save('{"text": "Pésimo y r'.encode() + b'\xc3"}\n', name)
     with pytest.raises(InputError, match=r"not valid utf-8 after .*Pésimo y r'"):
         texts(path)
+
+
+def test_windows_1252_with_a_word_that_was_garbled_earlier(save):
+    lines = ["Größe und Qualität sind schön"] * 30 + ["Wirklich schÃ¶n"]
+    assert texts(save("text\n" + "\n".join(lines), encoding="cp1252")) == lines

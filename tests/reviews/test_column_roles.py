@@ -74,6 +74,7 @@ def test_the_group(export, columns, group):
             {"Rate our staff": STARS, "Would you recommend us?": [0, 7, 10]},
             "Would you recommend us?",
         ),
+        ({"sentiment": [1, -1, 0, 0.37], "score": STARS}, "score"),
         ({"sentiment": [0.9, -0.89, 0.5], "score": STARS}, "score"),
     ],
 )

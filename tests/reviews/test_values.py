@@ -187,3 +187,14 @@ def test_firsts_of_the_month_do_not_land_in_2001(column):
 def test_lists_of_labels_are_no_classes(save, name, content):
     with pytest.raises(InputError, match=r"data row 1.*aspects train"):
         list(open_reviews(save(content, name), need=["label"]))
+
+
+def test_seven_points_beside_ten(save, tmp_path):
+    for name, ratings in (("a.csv", range(1, 8)), ("b.csv", (2, 9, 10))):
+        save("text,rating\n" + "".join(f"It is a thing.,{n}\n" for n in ratings), name)
+    assert read_reviews(tmp_path / "*.csv")["stars"].gather([0, 3, 6, 9]).to_list() == [1, 3, 5, 5]
+
+
+def test_a_recommendation_in_several_words(column):
+    cells = ["Yes, definitely", "Definitely not", "Recommend", "Do not recommend"]
+    assert read_reviews(column("Recommendation", cells))["stars"].to_list() == [5, 1, 5, 1]

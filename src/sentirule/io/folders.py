@@ -22,7 +22,7 @@ def find_files(location: Location) -> list[Path]:
         return []
     if (path := Path(name).expanduser()).is_dir():
         tables = [path / file for file in _files_in(path) if suffix_of(file) in _TABLES]
-        return tables if len(tables) > len(text_files(path)) else [path]
+        return tables if tables and len(tables) >= len(text_files(path)) else [path]
     if path.exists():
         return [path]
     if matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207

@@ -11,6 +11,7 @@ from sentirule.errors import InputError
 from sentirule.io import limits, streams
 
 _MOST_ROWS = 8192
+_DELTA_ROWS = 1024  # their size shows only when they are read
 _WORST_BATCH_BYTES = 64 << 20  # if every row of a batch held the longest values
 _BUFFERING = {"buffer_size": 1 << 20, "pre_buffer": False}
 
@@ -22,7 +23,10 @@ def read_parquet(source: Path | pa.Buffer) -> Iterator[pa.RecordBatch]:
         stored = sum(group.total_byte_size + group.num_rows * group.num_columns for group in groups)
         _check_size(size, stored)
         # A value that is stored once, in a dictionary, is copied into each row that uses it.
-        leaves = [column.path for column in file.schema]
+        chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+        # Arrow cannot read the delta encodings as a dictionary.
+        delta = {c.path_in_schema for c in chunks if any("DELTA" in e for e in c.encodings)}
+        leaves = [column.path for column in file.schema if column.path not in delta]
         with pq.ParquetFile(source, read_dictionary=leaves, **_BUFFERING) as packed:
             firsts = (next(packed.iter_batches(1, [at]), None) for at in range(len(groups)))
             longest = max((_shared_bytes(row, longest=True) for row in firsts if row), default=0)
@@ -31,7 +35,11 @@ def read_parquet(source: Path | pa.Buffer) -> Iterator[pa.RecordBatch]:
                     _check_size(size, stored := stored + _shared_bytes(batch, longest=False))
         usual = streams.BLOCK_BYTES * file.metadata.num_rows // (stored + 1)
         rows = max(min(usual, _WORST_BATCH_BYTES // (longest + 1), _MOST_ROWS), 1)
-        for batch in file.iter_batches(rows, use_threads=False):
+        unpacked = 0
+        for batch in file.iter_batches(
+            min(rows, _DELTA_ROWS) if delta else rows, use_threads=False
+        ):
+            _check_size(size, unpacked := unpacked + batch.nbytes)
             batch.validate(full=True)  # nothing else checks that its strings are UTF-8
             yield batch.replace_schema_metadata()
 

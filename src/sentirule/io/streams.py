@@ -21,6 +21,7 @@ from sentirule.io.names import name_key
 BLOCK_BYTES = 4 << 20
 LOSSY = "utf8-lossy"
 _LEAST_CONFIDENCE = 0.2  # in a non-Latin code page; a real one gets 0.3 from a single sentence
+_OLD_GARBLING = 0.02  # of the accents in Windows-1252 may have been garbled before it was saved
 # What would show as Ã© or â€™, and any two characters in a row of another script.
 _UTF8_CHARACTER = re.compile(
     rb"[\xc2\xc3][\xa0-\xbf]|\xe2\x80|\xf0\x9f|(?:[\xc4-\xef][\x80-\xbf]+){2}"
@@ -84,8 +85,11 @@ def _encoding_of(start: bytes) -> str:
         raise InputError("This does not look like text. If it is, name its --encoding.")
     if name.lower().startswith("utf"):
         return name
-    latin = name == "Windows-1252"
-    doubtful = _UTF8_CHARACTER.search(start) if latin else found["confidence"] < _LEAST_CONFIDENCE
+    if name == "Windows-1252":
+        accents = len(start.translate(None, bytes(range(128))))
+        doubtful = len(_UTF8_CHARACTER.findall(start)) > _OLD_GARBLING * accents
+    else:
+        doubtful = found["confidence"] < _LEAST_CONFIDENCE
     if doubtful or start[: BLOCK_BYTES - 3].isascii():  # a block may end inside a character
         return "utf-8"
     logging.getLogger("sentirule").info("Encoding: %s (set it with --encoding).", name)

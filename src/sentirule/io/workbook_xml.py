@@ -19,6 +19,7 @@ _UNPLACED = re.compile(rb"<(?:\w+:)?(?:(c)|row)(?=[\s/>])(?![^<>]{0,200}\sr=)")
 _ANY_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
 _ROW = re.compile(rb"""<(?:\w+:)?row\b(?:[^<>]{0,200}\sr=["'](\d{1,10}))?""")
 _SHARED_USE = re.compile(rb"""t=["']s["'][^<>]{0,99}>\s*<(?:\w+:)?v>(\d{1,10})""")
+_DECLARED_STRINGS, _BYTES_A_STRING = re.compile(rb"""uniqueCount\s*=\s*["'](\d{1,30})"""), 24
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
 
 
@@ -34,7 +35,10 @@ def sheet_shapes(archive: zipfile.ZipFile) -> dict[str, SheetShape]:
     shared_sizes: np.ndarray = np.zeros(1, np.int64)
     for name in archive.namelist():
         if name.lower().endswith("sharedstrings.xml"):
-            starts = re.finditer(rb"<(?:\w+:)?si\b|\Z", archive.read(name))
+            strings = archive.read(name)
+            for count in _DECLARED_STRINGS.findall(strings):  # the library makes room for them all
+                _check_bytes(int(count) * _BYTES_A_STRING)
+            starts = re.finditer(rb"<(?:\w+:)?si\b|\Z", strings)
             shared_sizes = np.diff(np.fromiter((m.start() for m in starts), np.int64), append=0)
     shapes = {name: _measure(_blocks(archive, name), shared_sizes) for name in archive.namelist()}
     try:

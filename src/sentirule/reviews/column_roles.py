@@ -81,11 +81,9 @@ def _label(sample: Sample) -> str | None:
         if sample.share(name, is_polarity) > _NEARLY_ALL and name not in rated
     ]
     # Fractions are some model's scores.
-    exact = [
-        name
-        for name in sample.free("label", Fit.EXACT)
-        if sample.cells(name) and sample.share(name, re.compile(r"-?\d*[.,]\d*[1-9]").match) < _HALF
-    ]
+    is_fraction, most = re.compile(r"-?\d*[.,]\d*[1-9]").match, 0 if rated else _HALF
+    filled = filter(sample.cells, sample.free("label", Fit.EXACT))
+    exact = [name for name in filled if sample.share(name, is_fraction) <= most]
     sure = [name for name in exact if not says_only(name, "class")]
     return sample.take_best("label", sure, polar, [] if rated else exact)
 

@@ -34,7 +34,9 @@ class _FileRatings:
         rated = ~np.isnan(self.values)
         self.given = self.values[rated].repeat(self.cells.counts[rated])  # one for each rated row
         stated = float(self.tops.max(initial=0))
-        self.family = stated, not stated and self.given.max(initial=0) > 5
+        seven = np.array_equal(np.unique(self.values[rated]), np.arange(1, 8))
+        # The top that its cells state, or else the one that its values suggest.
+        self.family = stated, stated or (7 if seven else 10 if np.any(self.values > 5) else 5)
 
 
 class RatingReader:
@@ -43,7 +45,7 @@ class RatingReader:
     def __init__(self, name: str, scale: Scale | None, sample: list[str]) -> None:
         self.name, self._parse = name, rating_parser(name, sample)
         self._given = NPS if scale == Scale(0, 10) and mentions(name, "recommend") else scale
-        self._by_family: dict[tuple[float, bool], Scale] = {}
+        self._by_family: dict[tuple[float, float], Scale] = {}
         self.scales: dict[str, Scale] = {}  # by file
         self._filled = self._strays = self._slips = 0
 
@@ -63,7 +65,7 @@ class RatingReader:
     def _scale(self, file: _FileRatings, files: list[_FileRatings]) -> Scale:
         families = {*self._by_family, *(other.family for other in files)}
         unproved = 0 < len(file.given) < _PROOF_OF_FIVE or 0 < file.given.max(initial=0) < 5
-        if file.family == (0, False) and (0, True) in families and unproved:
+        if file.family == (0, 5) and families & {(0, 7), (0, 10)} and unproved:
             raise self._doubt(file, file.given, "Other files go higher. ")
         if file.family not in self._by_family:
             values = np.concatenate([other.given for other in files if other.family == file.family])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +30,8 @@ from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from sentirule.reviews.dates import DateReader
 
 ROLES = ("label", "rating", "date", "group")
 _STANDARD_COLUMNS = ("text", "label", "rating", "stars", "date", "group", "id")
@@ -56,18 +58,6 @@ class Batch:
     def filter(self, keep: np.ndarray) -> "Batch":
         mask = from_numpy(keep)
         return Batch(**{k: v.filter(mask) for k, v in vars(self).items() if v is not None})
-
-
-class _Reader(Protocol):
-    def read(self, rows: Pieces) -> dict[str, pa.Array]:
-        """Some fields of a `Batch`, for all these rows."""
-
-
-class _IdReader(NamedTuple):
-    name: str
-
-    def read(self, rows: Pieces) -> dict[str, pa.Array]:
-        return {"id": rows.strings(self.name).combine_chunks()}
 
 
 class ReviewSource:
@@ -137,8 +127,7 @@ class ReviewSource:
             role: _reader(role, name, sample, given_scale, date_order)
             for role, name in self.columns.items()
         }
-        if "id" in want and (name := id_column(sample.names)):
-            self._readers["id"] = _IdReader(name)
+        self._id = id_column(sample.names) if "id" in want else None
         from_stars = "label" in wanted and self.columns.keys() & {"label", "rating"} == {"rating"}
         self.order = CLASS_ORDERS[classes].copy() if from_stars else None
         self.first_batches = self._batches(self.first_pieces)  # so a refusal comes before any work
@@ -156,9 +145,8 @@ class ReviewSource:
         for batches in chain([self.first_batches], later):
             while batches:
                 batch = batches.pop(0)
-                yield (
-                    batch if batch.filler is None else batch.filter(to_mask(batch.filler.is_null()))
-                )
+                filler = batch.filler
+                yield batch if filler is None else batch.filter(to_mask(filler.is_null()))
 
     def labelled(self, *, keep_empty: bool = False) -> Iterator[Batch]:
         """Only the rows with a label and, unless `keep_empty`, a text. The ledger gets the rest."""
@@ -217,7 +205,8 @@ class ReviewSource:
         batches, start = [], 0
         for piece, text in zip(rows.parts, results[len(jobs) :], strict=True):
             parts = {name: column.slice(start, len(text)) for name, column in fields.items()}
-            batches.append(Batch(piece.table, text, filler=piece.filler, **parts))
+            ids = piece.strings(self._id) if self._id else None
+            batches.append(Batch(piece.table, text, id=ids, filler=piece.filler, **parts))
             start += len(text)
         return batches
 
@@ -227,7 +216,7 @@ open_reviews = ReviewSource
 
 def _reader(
     role: str, name: str, sample: Sample, scale: Scale | None, date_order: str | None
-) -> _Reader:
+) -> "DateReader | RatingReader | LabelReader | GroupReader":
     if role == "date":
         from sentirule.reviews.dates import DateReader  # only dates need Polars
 
