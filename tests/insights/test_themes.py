@@ -169,6 +169,7 @@ def test_neither_blocks_nor_the_order_of_rows_change_the_result(reviews, analysi
 
 def test_a_new_complaint_is_found_in_a_file_too_large_to_search_whole(monkeypatch):
     monkeypatch.setattr(reading, "SAMPLE_BYTES", 25_000)
+    monkeypatch.setattr(reading, "_LEAST_OF_A_LANGUAGE", 0)
     monkeypatch.setattr(reading, "_MOST_RECENT", 60)
     frame = made((2400, 5, PLEASED), (600, 1, HANDLE)).sample(fraction=1, shuffle=True, seed=0)
     frame = pl.concat([frame, made((20, 1, GASKET))]).drop("id").with_row_index("id")

@@ -37,6 +37,7 @@ _UNLIKE_IN_NEGATION = 2.0  # "no hidden charges" beside "hidden charges"
 _LEAST_EVIDENCE = -1.0
 _LEAST_ODDS = -2.0  # of the stance alone
 _ANY_STANCE = 1.0  # the log-odds for an aspect, which takes them all
+_WORDS_AT_ONCE = 4096
 _MARKED = 0.3  # of the part played by the clause's weightiest word
 
 
@@ -107,8 +108,13 @@ class ExampleMatcher:
         # What each word adds towards each topic. Most add next to nothing, which rules out most
         # clauses before their meanings are worked out.
         self._parts = np.zeros((len(topics), len(table.vectors)), np.float32)
-        for parts, definition in zip(self._parts, definitions, strict=True):
-            parts[:] = (definition.centres @ table.vectors.T).max(axis=0, initial=0)
+        centres = np.concatenate([table.vectors[:0], *(each.centres for each in definitions)])
+        ends = np.cumsum([0, *(len(each.centres) for each in definitions)])
+        for low in range(0, len(table.vectors), _WORDS_AT_ONCE):
+            words = slice(low, low + _WORDS_AT_ONCE)
+            products = centres @ table.vectors[words].T
+            for parts, own in zip(self._parts, pairwise(ends), strict=True):
+                parts[words] = products[slice(*own)].max(axis=0, initial=0)
         is_key = self._parts > _KEY_WORD * np.sqrt(self._squares)
         self._key_parts = sparse.csr_array((self._parts * is_key).T)
 

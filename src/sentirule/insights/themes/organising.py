@@ -1,9 +1,11 @@
 """From clusters to themes: join what says the same, nest what says more, drop the rest."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from sentirule.insights.themes.clauses import Clauses
 from sentirule.insights.themes.grouping import NONE, Sample
@@ -91,8 +93,7 @@ class Organiser:
         numbers = np.unique(clusters[clusters != NONE])
         themes = [self._describe(np.flatnonzero(clusters == number)) for number in numbers]
         themes = self._join(list(filter(self._is_theme, themes)))
-        themes = [theme for theme in themes if theme.size >= fewest]
-        return self._nest([theme for theme in themes if not _is_aside(theme, themes)])
+        return self._nest(_without_asides([theme for theme in themes if theme.size >= fewest]))
 
     def _describe(self, members: np.ndarray) -> Theme:
         sample, table = self.sample, self.table
@@ -202,10 +203,12 @@ class Organiser:
         return bool(surplus > _PLAINLY_NEW * expected**0.5 + 1)
 
 
-def _is_aside(theme: Theme, themes: list[Theme]) -> bool:
-    """As "when I open it" is, if it hardly comes without the plainer "it crashes"."""
-    return theme.signs.outspokenness < _PLAIN and any(
-        other.signs.outspokenness >= _PLAIN
-        and np.isin(theme.reviews, other.reviews).mean() > _ALWAYS_WITH
-        for other in themes
-    )
+def _without_asides(themes: list[Theme]) -> list[Theme]:
+    """Leave out "when I open it", if it hardly comes without the plainer "it crashes"."""
+    if not themes:
+        return []
+    sizes, reviews = [theme.size for theme in themes], np.concatenate([t.reviews for t in themes])
+    holds = sparse.csr_array((np.ones(len(reviews)), reviews, np.cumsum([0, *sizes])))
+    is_plain = np.array([theme.signs.outspokenness >= _PLAIN for theme in themes])
+    shared = (holds @ holds.T).toarray()[:, is_plain].max(axis=1, initial=0) / sizes
+    return list(compress(themes, is_plain | (shared <= _ALWAYS_WITH)))

@@ -22,7 +22,7 @@ from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
 from sentirule.vectors.sentences import DIMENSIONS
 
-SAMPLE_BYTES = 5_000_000
+SAMPLE_BYTES, _LEAST_OF_A_LANGUAGE = 4_000_000, 200_000
 _RECENT, _MOST_RECENT = 0.1, 3000  # of the dated reviews, and in number
 _LARGE_GROUP = 1 / 30  # of the reviews; with many groups, their names hold ordinary words too
 NO_PLACES = np.zeros((3, 0), np.int64)
@@ -43,8 +43,9 @@ class Block:
 
 
 class LanguageReader:
-    """`sample` has a column `review`. If the file has more rows, `more_texts` is not None,
-    and has words to know besides those of the sample and the language.
+    """Only the words of the `sample` and of the user's `examples` have a meaning.
+
+    Any other is too rare to matter. The sample has a column `review`, with its rows in the file.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class LanguageReader:
         aspect_model: AspectModel | None,
         sample: pl.DataFrame,
         group_names: list[str],
-        more_texts: list[str] | None,
+        examples: list[str],
     ) -> None:
         self.judge, self.aspect_model = _rule_model(model, language), aspect_model
         self.scanner = self.judge.scanner if self.judge else Scanner(language)
@@ -62,9 +63,7 @@ class LanguageReader:
         moods = stances.moods(sample)
         self.meanings = Meanings(language, self.scanner, tokens, moods > 0, group_names)
         words = self.meanings.words_of(tokens)
-        if more_texts is not None:
-            words += self.meanings.words_of(self.scanner.scan(more_texts, spans=True))
-            words += self.meanings.space.words if self.meanings.space else []
+        words += self.meanings.words_of(self.scanner.scan(examples, spans=True))
         self._vocabulary = Vocabulary(filter(None, words))
         self.table = self.meanings.table(self._vocabulary.words)
 
@@ -184,14 +183,16 @@ class FileReader:
             is_recent=is_recent,
             draw=pl.col("text").hash(seed) / pl.when(is_recent).then(boost).otherwise(1.0),
         )
-        drawn = self.reviews.select("review", "size", "draw").sort("draw", "review")
-        drawn = drawn.filter(pl.col("size").cum_sum() - pl.col("size") < SAMPLE_BYTES)
+        drawn = self.reviews.select("review", "language", "size", "draw").sort("draw", "review")
+        before, size = pl.col("size").cum_sum() - pl.col("size"), pl.col("size").sum()
+        room = pl.max_horizontal(SAMPLE_BYTES * size.over("language") / size, _LEAST_OF_A_LANGUAGE)
+        drawn = drawn.filter(before.over("language") < room)
         self.sample = self.reviews[drawn["review"].sort()]
         groups = reviews["group"].drop_nulls().value_counts(name="count")
         self.group_names = groups.filter(pl.col("count") > _LARGE_GROUP * len(reviews))[
             "group"
         ].to_list()
-        self._model, self._more_texts = model, examples if len(drawn) < len(reviews) else None
+        self._model, self._examples = model, examples
         self.readers: dict[str, LanguageReader] = {}
         self.main = self._reader(language, aspect_model)
         for code in self.reviews["language"].unique().sort():
@@ -201,7 +202,7 @@ class FileReader:
         if code not in self.readers:
             sample = self.sample.filter(language=code)
             self.readers[code] = LanguageReader(
-                code, self._model, aspect_model, sample, self.group_names, self._more_texts
+                code, self._model, aspect_model, sample, self.group_names, self._examples
             )
         return self.readers[code]
 
