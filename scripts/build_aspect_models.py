@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 from random import Random
 
 import numpy as np
@@ -149,8 +150,10 @@ def build_model(
         plain = plain_mentions([sentence for _, sentence in judged], background)
         judged += [(judged[0][0], sentence) for sentence in plain]
     gate = LanguageGate.for_language(language)
-    texts = [sentence.text for _, sentence in judged] + 2 * gate.words
+    texts = [sentence.text for _, sentence in judged]
     background = with_corpus_words(background, texts)
+    known = background.scanner.vocabulary.ids(gate.words)
+    background = background.with_words(list(dict.fromkeys(compress(gate.words, known == 0))))
 
     categorised = Corpus([sentence for _, sentence in sentences(plan.categories)])
     categories, names = Trainer(background, categorised).fit_categories()
