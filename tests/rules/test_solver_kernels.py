@@ -1,5 +1,3 @@
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -35,10 +33,7 @@ def test_descent_reaches_the_minimum_that_a_general_solver_finds(outputs, seed):
     matrix = csr_array(sparse)
     blocks = [descent.Block(matrix.data, matrix.indices, matrix.indptr, dense, np.arange(12))]
     beliefs = starts[:5], variances[:5], variances[5:, 0]
-    with patch.object(descent, "_TOLERANCE", 0):
-        found = np.vstack(
-            descent.fit_linear(blocks, targets, labels, row_weights, *beliefs, 0, 200)
-        )
+    found = np.vstack(descent.fit_linear(blocks, targets, labels, row_weights, *beliefs, 0, 200, 0))
     assert loss(found) <= minimize(loss, np.zeros(7 * outputs)).fun + 1e-3
 
 

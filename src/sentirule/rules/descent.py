@@ -16,7 +16,6 @@ from numpy import ndarray
 from sentirule.compiled import Arrays, kernel, prefetch, subroutine
 
 WEIGHT, VARIANCE = 0, 1  # a rule's two rows of numbers sit side by side, to share a cache line
-_TOLERANCE = 0.05  # of the first pass's movement
 _AHEAD = 4  # rows, for prefetching
 _CAUTION = 0.5  # no step moves a class's score by more than one over this
 _LEAST_MISS = 0.0005  # of a probability; most classes are this far out of the running
@@ -42,10 +41,11 @@ def fit_linear(
     dense_variances: ndarray,
     seed: int = 0,
     most_passes: int = 30,
+    tolerance: float = 0.05,
 ) -> tuple[ndarray, ndarray]:
     """The weights of the rules (rules, outputs) and of the dense columns (columns, outputs).
 
-    `blocks` is read once for each pass.
+    `blocks` is read in each pass, until one moves the scores `tolerance` as far as the first.
     Row `r` aims at `targets[labels[r]]`, and counts as much as `weights[r]`. A rule's weights have
     a normal prior with these `starts` and `variances`, and a dense column's is centred on zero.
     """
@@ -69,7 +69,7 @@ def fit_linear(
 
     first = one_pass()
     for _ in range(most_passes - 1):
-        if one_pass() <= _TOLERANCE * first:
+        if one_pass() <= tolerance * first:
             break
     return np.ascontiguousarray(sparse[:, WEIGHT]), dense.T
 

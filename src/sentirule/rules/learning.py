@@ -35,6 +35,7 @@ _FOLD_ROWS = 2000  # more rows than this in a fold make more folds, so that each
 _CALIBRATION_ROWS, _CALIBRATION_ROWS_A_CLASS = 700, 20
 _FEWEST_FOLDS, _MOST_FOLDS = 3, 10
 _STRONG_SHARE = 0.05  # of the matches in training texts
+_WORDS_AT_ONCE = 8192
 _MEMORY = 512 << 20
 
 
@@ -59,7 +60,11 @@ class _Trial:
         by_word = np.zeros((known.vector_rows.max(initial=0) + 2, len(mix.intercepts)), np.float32)
         if len(vectors):  # the last row stays zero, and serves NO_VECTOR
             used = vectors[: len(by_word) - 1, : len(solution.meaning)]
-            np.matmul(used, solution.meaning @ space, out=by_word[:-1])
+            slopes, parts = solution.meaning @ space, len(used) // _WORDS_AT_ONCE + 1
+            jobs = zip(
+                np.array_split(used, parts), np.array_split(by_word[:-1], parts), strict=True
+            )
+            map_threads(lambda job: np.matmul(job[0], slopes, out=job[1]), jobs)
         weights = by_word.take(known.meaning_rows, axis=0)
         toned = np.flatnonzero(known.polarities)
         weights[toned] += known.polarities[toned, None] * (solution.polarity @ space)

@@ -24,7 +24,7 @@ WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6, closing=1.4)
 # The noise of a label, against a variance of 1 for a text's own rules.
 SCALE_NOISE, SOFTMAX_NOISE = 1.6, 0.5
 # The spread of the scores from ratios alone. With START_ROWS rows, it is half of that.
-SCALE_START, SOFTMAX_START, START_ROWS = 0.8, 0.4, 2000
+SCALE_START, SOFTMAX_START, START_ROWS = 0.8, 0.6, 2000
 RATIO_SMOOTHING = 3.0  # texts, with up to three outputs; less with more, whose classes are rare
 LEAST_PHRASE_RATIO = 0.4  # phrases such as "of the" cost time and say nothing
 MEANING_VARIANCE, POLARITY_VARIANCE, BIAS_VARIANCE = 0.46, 0.3, 0.5
@@ -32,6 +32,7 @@ CLASSES_POWER = 0.7  # many classes are subjects, and subjects are what the spac
 SPACE_ROWS, SPACE_FADE = 50, 0.6  # past these rows a class, the space gives way to own rules
 MANY_ROWS, FEW_COLUMNS = 5000, 64  # with so many rows a class, the main columns do all the good
 _ROW_VISITS, _PASSES = 100_000, (3, 30)  # many rows settle the weights in few passes
+_FOLD_TOLERANCE, _FINAL_TOLERANCE = 0.1, 0.01  # a fold only settles a few gains
 _MEMORY = 384 << 20
 
 
@@ -133,9 +134,11 @@ class Fit:
                 (starts, variances, dense_variances),
                 self.weights / (SCALE_NOISE if problem.is_scale else SOFTMAX_NOISE),
             )
-            passes = int(np.clip(_ROW_VISITS // self.n_rows, *_PASSES))
+            visits = _ROW_VISITS * targets.shape[1] ** 0.5
+            passes = int(np.clip(visits // self.n_rows, *_PASSES))
+            tolerance = _FOLD_TOLERANCE if held_rows.any() else _FINAL_TOLERANCE
             own, dense = fit_linear(
-                design, targets, problem.y, weights, *beliefs, problem.seed, passes
+                design, targets, problem.y, weights, *beliefs, problem.seed, passes, tolerance
             )
             held_out = _held_out(design, held_rows, own, dense, known.prior)
         return Solution(rules, own, dense[:width], dense[width], dense[-1], held_out)

@@ -67,9 +67,13 @@ class Tokens:
         """The same tokens with another vocabulary's ids, so that one scan serves several models."""
         if vocabulary is self.vocabulary:
             return self
-        return replace(
-            self, vocabulary=vocabulary, words=vocabulary.ids(self.vocabulary)[self.words]
-        )
+        if len(vocabulary) < len(self.vocabulary):  # the smaller one's words are looked up
+            ids = np.zeros(len(self.vocabulary), np.int32)
+            ids[self.vocabulary.ids(vocabulary)] = np.arange(len(vocabulary))
+            ids[0] = 0
+        else:
+            ids = vocabulary.ids(self.vocabulary)
+        return replace(self, vocabulary=vocabulary, words=ids.take(self.words))
 
     def respell(self, spellings: Sequence[str]) -> "Tokens":
         """Replace word `w` by `spellings[w]`, such as its stem. Empty spellings are dropped."""
