@@ -1,5 +1,6 @@
 // Choosing a group or a span of dates ranks the problems again, by their counts within it.
 
+const FIRST_SHOWN = 10;
 const focusForm = byId("focus");
 
 function readFocus() {
@@ -47,9 +48,9 @@ function rankWithin() {
     const bar = element("i");
     bar.style.width = `${(100 * count) / broad[0].count}%`;
     const narrower = problems.filter((other) => data.topics[other.topic].parent === topic);
-    const parts = narrower.map((part) => element("small", "", link(number(part.count), part.count, { ...query, topic: part.topic }), " ", name(part.topic)));
+    const parts = narrower.map((part) => element("small", "", "Including ", link(number(part.count), part.count, { ...query, topic: part.topic }), ": ", name(part.topic)));
     return element(
-      "article", "",
+      "article", at < FIRST_SHOWN ? "" : "extra",
       element("span", "rank", at + 1),
       element("div", "what", element("h3", "", name(topic)), ...bestQuotes(topic, chosen), ...parts),
       element("div", "number", link(number(count), count, { ...query, topic }), element("small", "", element("span", "narrow", "reviews"))),
@@ -61,7 +62,10 @@ function rankWithin() {
   const [note, list] = byId("focused").children;
   const within = link(counted(total, "review"), total, { ...query, only: "read" });
   note.replaceChildren(element("strong", "", `${where}: `), rows.length ? "ranked by count among " : "no problem comes up in ", within, ".");
-  list.replaceChildren(...rows);
+  const expand = element("button", "expand screen", `Show all ${rows.length} problems`);
+  expand.setAttribute("aria-expanded", false);
+  list.classList.remove("open");
+  list.replaceChildren(...rows, rows.length > FIRST_SHOWN ? expand : "");
 }
 
 if (focusForm) {
