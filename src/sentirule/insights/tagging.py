@@ -45,7 +45,10 @@ def place_mentions(mentions: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFram
     """Mentions by input row, with offsets in the row's text and the `number` of their topic."""
     placed = mentions.with_columns(answers.select("row", "question", "offset")[mentions["review"]])
     if placed["offset"].max():
-        placed = placed.with_columns(pl.col(*_OFFSETS, "marks") + pl.col("offset"))
+        marks = pl.col("marks").cast(pl.List(pl.List(pl.Int64))) + pl.col("offset")
+        placed = placed.with_columns(
+            pl.col(*_OFFSETS) + pl.col("offset"), marks.cast(placed.schema["marks"])
+        )
     return placed.rename({"topic": "number"}).drop("review", "offset")
 
 
