@@ -18,6 +18,7 @@ from sentirule.insights.topics import PRAISE, PROBLEM, REQUEST, Topic
 # For each kind: the most themes, and the most clauses in which to look for them.
 LIMITS = {PROBLEM: (50, 16_000), PRAISE: (15, 6000), REQUEST: (12, 4000)}
 _MOST_NARROWER = 6
+_BARE_ANSWER = 4  # tokens
 
 
 def fewest_reviews(n_reviews: int) -> int:
@@ -31,6 +32,10 @@ class Discovery:
         self.clauses = Clauses.concatenate([reader.sample.clauses for reader in readers])
         self.odds = np.concatenate([reader.odds for reader in readers])
         self.own_odds = np.concatenate([reader.own_odds for reader in readers])
+        # A short answer leaves it to the question to say what is wrong: "breakfast", under "cons".
+        is_answer = file.reviews["slant"].is_not_null().to_numpy()[self.clauses.reviews]
+        is_bare = is_answer & (self.clauses.lengths <= _BARE_ANSWER)
+        self.own_odds[is_bare] = self.odds[is_bare, : self.own_odds.shape[1]]
         self.is_main = np.arange(len(self.clauses)) < len(file.main.odds)
 
     def find(self, kind: str) -> list[Topic]:
