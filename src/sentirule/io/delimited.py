@@ -148,9 +148,8 @@ def _no_rows(names: list[str]) -> pa.RecordBatch:
 
 def _first_bad_row(cut: _Cut, layout: Layout, width: int, named: int) -> InputError:
     for row, above, _ in read_rows(str(cut.rows, "utf-8"), layout.delimiter, layout.quoting):
-        if (len(row) != width and (len(row) > 1 or header.filled(row))) or header.filled(
-            row[named:]
-        ):
+        miscounted = len(row) != width and (len(row) > 1 or header.filled(row))
+        if miscounted or header.filled(row[named:]):
             cause = (
                 "A line break may have split it, or it may be a note below the table."
                 if len(row) < named

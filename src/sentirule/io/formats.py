@@ -76,10 +76,10 @@ def _is_number(column: pa.Array) -> bool:
 def _without_formulas(cells: pa.Array) -> pa.Array:
     """Put an apostrophe before each cell that a spreadsheet would run."""
     data, bounds = _bytes(cells)
-    if (
-        not len(data)
-        or not (maybe := _MAY_START_FORMULA[data.take(bounds[:-1], mode="clip")]).any()
-    ):
+    if not len(data):
+        return cells
+    maybe = _MAY_START_FORMULA[data.take(bounds[:-1], mode="clip")]
+    if not maybe.any():
         return cells
     some = cells.filter(from_numpy(maybe))
     risky = pc.and_not(*(pc.match_substring_regex(some, p) for p in (_FORMULA, _NUMBER_OR_SIGN)))

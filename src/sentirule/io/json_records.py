@@ -19,6 +19,7 @@ from sentirule.io.streams import read_lines, read_whole
 
 Record = dict[str, object]
 _BATCH_ROWS = 20_000
+_log = logging.getLogger("sentirule")
 
 
 class _Number(str):
@@ -174,9 +175,7 @@ def _find_list(document: object, sheet: str | None, headings: Headings) -> Seque
     if len(keys := likely or list(lists)) > 1 or sheet:
         raise InputError(f"The lists here are {listing(keys)}. Choose one with --sheet.")
     if len(lists) > 1:
-        logging.getLogger("sentirule").info(
-            "List: %s (choose another with --sheet).", listing(keys)
-        )
+        _log.info("List: %s (choose another with --sheet).", listing(keys))
     return lists[keys[0]]
 
 

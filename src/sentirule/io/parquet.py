@@ -34,11 +34,10 @@ def read_parquet(source: Path | pa.Buffer) -> Iterator[pa.RecordBatch]:
                 for batch in packed.iter_batches(_MOST_ROWS):
                     _check_size(size, stored := stored + _shared_bytes(batch, longest=False))
         usual = streams.BLOCK_BYTES * file.metadata.num_rows // (stored + 1)
-        rows = max(min(usual, _WORST_BATCH_BYTES // (longest + 1), _MOST_ROWS), 1)
+        most = _DELTA_ROWS if delta else _MOST_ROWS
+        rows = max(min(usual, _WORST_BATCH_BYTES // (longest + 1), most), 1)
         unpacked = 0
-        for batch in file.iter_batches(
-            min(rows, _DELTA_ROWS) if delta else rows, use_threads=False
-        ):
+        for batch in file.iter_batches(rows, use_threads=False):
             _check_size(size, unpacked := unpacked + batch.nbytes)
             batch.validate(full=True)  # nothing else checks that its strings are UTF-8
             yield batch.replace_schema_metadata()

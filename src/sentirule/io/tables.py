@@ -84,10 +84,9 @@ def _pieces(
             for counted in [] if filler is None else filler.drop_null().value_counts().to_pylist():
                 ledger.set_aside(counted["values"], counted["counts"])
             long_names = {k.decode(): v.decode() for k, v in (flat.schema.metadata or {}).items()}
-            flat = flat.rename_columns(
-                unique_names([long_names.get(n, n) for n in flat.column_names])
-            )
-            yield Piece(table.replace_schema_metadata(), flat, origin, rows, filler)
+            names = unique_names([long_names.get(name, name) for name in flat.column_names])
+            table, flat = table.replace_schema_metadata(), flat.rename_columns(names)
+            yield Piece(table, flat, origin, rows, filler)
             rows += len(table)
 
 

@@ -36,12 +36,8 @@ def read_aspects(
     """
     if Path(path).suffix.lower() == ".xml":
         return read_semeval(path)
-    table = read_table(
-        path,
-        [*_COLUMNS, *sum(_COLUMNS.values(), ()), text or "text"],
-        encoding=encoding,
-        sheet=sheet,
-    )
+    known = [*_COLUMNS, *sum(_COLUMNS.values(), ()), text or "text"]
+    table = read_table(path, known, encoding=encoding, sheet=sheet)
     names = {key: find_column(table.column_names, key, *rest) for key, rest in _COLUMNS.items()}
     if text:
         names["text"] = find_column(table.column_names, text)

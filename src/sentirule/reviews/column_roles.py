@@ -30,6 +30,7 @@ TURNED_OFF = "none"
 _HALF, _MOST, _NEARLY_ALL = 0.5, 0.8, 0.9
 _FEW_ROWS = 5  # fewer cannot show whether a column varies or repeats
 _KINDS_OF_GROUP = ("product", "place", "variant")
+_log = logging.getLogger("sentirule")
 
 
 def choose_columns(
@@ -48,13 +49,12 @@ def choose_columns(
     questions = [named_question(named)] if named else find_questions(sample)
 
     def infer(role: str, name: str | None) -> None:
-        found.update({role: name} if name else {})
-        for other in [] if name or role == "label" else sample.free(role, Fit.EXACT):
-            if role != "group" and sample.cells(other):
-                logging.getLogger("sentirule").info(
-                    "%s is not used as the %s: it holds values such as %s.",
-                    *(excerpt(other), role, excerpt(sample.cells(other)[0])),
-                )
+        if name:
+            found[role] = name
+        elif role in ("rating", "date"):
+            for other in filter(sample.cells, sample.free(role, Fit.EXACT)):
+                message = "%s is not used as the %s: it holds values such as %s."
+                _log.info(message, excerpt(other), role, excerpt(sample.cells(other)[0]))
 
     if "label" in usable and not {"label", "rating"} & found.keys():
         infer("label", _label(sample))
@@ -138,11 +138,7 @@ def _rating(sample: Sample, *, labelled: bool) -> str | None:
     return sample.take_best(
         "rating",
         ["stars"] if "stars" in exact and {"text", "rating"} <= {*sample.names} else [],  # our own
-        [
-            name
-            for name in exact
-            if says_only(name, "text", "rating") and len(header_words(name)) > 1
-        ],
+        [n for n in exact if says_only(n, "text", "rating") and len(header_words(n)) > 1],
         [name for name in exact + graded if mentions(name, "recommend") and highest(name) > 5],
         [name for name in exact if not says_only(name, "score")],
         exact,

@@ -57,18 +57,13 @@ def _number(frame: pl.DataFrame) -> pl.Series:
     """20240131, a spreadsheet's day number, or time since 1970 in any usual unit."""
     number = _CELL.str.replace(",", ".").cast(pl.Float64, strict=False)
     in_sheet = number.is_between(_SHEET_DAY_OF_1970, _SHEET_DAY_OF_2100)
+    seconds = (number / unit for unit in (1, 1e3, 1e6, 1e9))
     days = pl.coalesce(
         pl.when(in_sheet).then(number - _SHEET_DAY_OF_1970),
-        *(
-            pl.when((number / unit).is_between(*_EPOCH_SECONDS)).then(
-                number / unit / _SECONDS_A_DAY
-            )
-            for unit in (1, 1e3, 1e6, 1e9)
-        ),
+        *(pl.when(s.is_between(*_EPOCH_SECONDS)).then(s / _SECONDS_A_DAY) for s in seconds),
     )
-    compact = _CELL.str.extract(r"^((?:19|20)\d{6})(?:t?\d{6}z?|\.0)?$").str.to_date(
-        "%Y%m%d", strict=False
-    )
+    digits = _CELL.str.extract(r"^((?:19|20)\d{6})(?:t?\d{6}z?|\.0)?$")
+    compact = digits.str.to_date("%Y%m%d", strict=False)
     return frame.select(pl.coalesce(compact, days.floor().cast(pl.Int32).cast(pl.Date))).to_series()
 
 
@@ -152,9 +147,8 @@ class DateReader:
 
     def read(self, rows: Pieces) -> dict[str, pa.Array]:
         readings = parse_dates(rows.strings(self.name)).with_row_index("row")
-        if readings["dmy"].has_nulls() or not all(
-            readings["dmy"].equals(readings[o]) for o in _ORDERS
-        ):
+        alike = all(readings["dmy"].equals(readings[order]) for order in _ORDERS)
+        if readings["dmy"].has_nulls() or not alike:
             self._check(readings, rows)
         return {"date": readings[self.order or "dmy"].rechunk().to_arrow()}
 

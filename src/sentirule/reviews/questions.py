@@ -117,9 +117,8 @@ def _is_own_title(sample: Sample, name: str, body: str) -> bool:
     """Whether each review has its own title. A film's title repeats, and is no opinion."""
     if len(header_words(name)) > 1 or not sample.cells(name):
         return True
-    if products := [
-        other for other in sample.names if says_only(other, "product", "neutral name id parent")
-    ]:
+    products = [n for n in sample.names if says_only(n, "product", "neutral name id parent")]
+    if products:
         return not any(_is_fixed_by(sample, name, product) for product in products)
     return sample.variety(name) >= sample.variety(body) / 10
 

@@ -36,10 +36,9 @@ class Sample:
         return [n for n in self.names if n not in self.taken and name_fit(n, role) in fits]
 
     def take_named(self, option: str, name: str) -> str:
+        # Q1 stands for "Q1: Why?".
         coded = (full for full in self.names if full.casefold().startswith(f"{name.casefold()}: "))
-        if (
-            found := find_column(self.names, name) or next(coded, None)
-        ) is None:  # Q1 is "Q1: Why?"
+        if (found := find_column(self.names, name) or next(coded, None)) is None:
             raise InputError(
                 f"{self.origin}: there is no column {excerpt(name)}. "
                 f"Give --{option} one of {listing(self.names)}."
