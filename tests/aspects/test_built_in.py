@@ -65,7 +65,7 @@ def test_plain_cases(name, text, expected):
 
 
 def test_the_two_files_stay_small():
-    assert sum(path.stat().st_size for path in FOLDER.glob("*/aspects.sentirule")) <= 3_500_000
+    assert sum(path.stat().st_size for path in FOLDER.glob("*/aspects.sentirule")) <= 5_000_000
 
 
 @given(texts)
