@@ -19,7 +19,7 @@ from sentirule.aspects.model import AspectModel
 from sentirule.aspects.training import Trainer, with_corpus_words
 from sentirule.languages import language_file, languages_with
 from sentirule.reviews.semeval import Corpus, Opinion, Sentence, read_semeval
-from sentirule.text.language_check import LanguageGate
+from sentirule.text.language_check import LanguageCheck
 
 LAPTOPS = ("laptops-2014", "laptops-2015")
 
@@ -149,11 +149,11 @@ def build_model(
     if plan.add_plain_mentions:
         plain = plain_mentions([sentence for _, sentence in judged], background)
         judged += [(judged[0][0], sentence) for sentence in plain]
-    gate = LanguageGate.for_language(language)
+    check = LanguageCheck.for_language(language)
     texts = [sentence.text for _, sentence in judged]
     background = with_corpus_words(background, texts)
-    known = background.scanner.vocabulary.ids(gate.words)
-    background = background.with_words(list(dict.fromkeys(compress(gate.words, known == 0))))
+    known = background.scanner.vocabulary.ids(check.words)
+    background = background.with_words(list(dict.fromkeys(compress(check.words, known == 0))))
 
     categorised = Corpus([sentence for _, sentence in sentences(plan.categories)])
     categories, names = Trainer(background, categorised).fit_categories()
@@ -163,7 +163,7 @@ def build_model(
     trainer = Trainer(background, Corpus([sentence for _, sentence in judged]))
     polarity, classes = trainer.fit_polarity(categories, names, weights, plan.polarity_penalty)
     targets = Trainer(background, Corpus(tagged)).fit_targets(memory=_MEMORY)
-    return AspectModel(background, gate, classes, polarity, targets, categories, names, False)
+    return AspectModel(background, check, classes, polarity, targets, categories, names, False)
 
 
 if __name__ == "__main__":

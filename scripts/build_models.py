@@ -29,7 +29,7 @@ from sentirule.rules.patterns import Patterns
 from sentirule.rules.table import BUILT_IN, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.text.language import get_language
-from sentirule.text.language_check import LanguageGate
+from sentirule.text.language_check import LanguageCheck
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.vectors.sentences import SentenceSpace, sentence_space
@@ -76,7 +76,7 @@ def build(code: str, rows: pl.DataFrame, space: SentenceSpace | None = None) -> 
         counts=counts * (counts.sum(axis=1, keepdims=True) >= MIN_TEXTS),
         class_sizes=np.array([len(rows.filter(IS_TEXT, label=label)) for label in LABELS]),
     )
-    check, classes = LanguageGate.for_language(code), word_classes(language)
+    check, classes = LanguageCheck.for_language(code), word_classes(language)
     barred = classes["topics"] | classes["people"] | set(check.foreign)
     table = extend(table, vectors, use, settings, barred)
     # Strong is what nearly every plainly positive or negative word of the lists weighs.

@@ -20,7 +20,7 @@ from sentirule.rules.table import MINED, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.text import buffers
 from sentirule.text.language import get_language
-from sentirule.text.language_check import LanguageGate
+from sentirule.text.language_check import LanguageCheck
 
 RULES = {("good",): 2, ("¬good",): -2, ("bad",): -3, ("stopped working",): -4, ("lid", "leaks"): -1}
 
@@ -33,7 +33,7 @@ def make_model(labels=("negative", "neutral", "positive")):
         np.linspace(0, 0.2, len(labels)),
         Weighting(smoothing=1, power=0.5, concession=0.5, strong=3),
         get_language("en"),
-        LanguageGate.for_language("en"),
+        LanguageCheck.for_language("en"),
     )
 
 

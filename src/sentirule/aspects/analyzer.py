@@ -26,7 +26,7 @@ from sentirule.reviews.semeval import Corpus
 from sentirule.scoring.folds import Seed
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import settle_language
-from sentirule.text.language_check import LanguageGate
+from sentirule.text.language_check import LanguageCheck
 
 if TYPE_CHECKING:
     import polars as pl
@@ -90,7 +90,7 @@ class AspectAnalyzer(BaseEstimator):
         paired = bool(names) and all(o.category for _, o in trainer.opinions if o.span)
         self.model_ = AspectModel(
             replace(background, usage=background.usage[:, :0]),
-            LanguageGate([], []),
+            LanguageCheck([], []),
             classes,
             polarity,
             targets,

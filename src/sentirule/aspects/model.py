@@ -22,7 +22,7 @@ from sentirule.scoring.classes import Classes
 from sentirule.scoring.verdicts import softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
 from sentirule.text.flags import SENTENCE_START
-from sentirule.text.language_check import LanguageGate, foreign_rows
+from sentirule.text.language_check import LanguageCheck, foreign_rows
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
 
@@ -49,7 +49,7 @@ class AspectModel:
     kind: ClassVar[str] = "aspects"
 
     background: Background
-    gate: LanguageGate
+    language_check: LanguageCheck
     classes: Classes
     polarity: Linear
     targets: Detector | None
@@ -61,7 +61,7 @@ class AspectModel:
     def __post_init__(self) -> None:
         self.scanner, self.language = self.background.scanner, self.background.language
         self._numbers = {name: number for number, name in enumerate(self.category_names)}
-        self._votes = self.gate.votes(self.scanner.vocabulary)
+        self._votes = self.language_check.votes(self.scanner.vocabulary)
 
     def __repr__(self) -> str:
         return f"<AspectModel: {self.describe()}, as {self.classes_.tolist()}>"
@@ -242,15 +242,8 @@ class AspectModel:
 
     def to_parts(self) -> Parts:
         parts = Parts({"category_names": self.category_names, "paired": self.paired})
-        for name in (
-            "background",
-            "gate",
-            "classes",
-            "polarity",
-            "targets",
-            "categories",
-            "encoded",
-        ):
+        parts.add_child("gate", self.language_check.to_parts())
+        for name in ("background", "classes", "polarity", "targets", "categories", "encoded"):
             if child := getattr(self, name):
                 parts.add_child(name, child.to_parts())
         return parts
@@ -280,7 +273,7 @@ class AspectModel:
         is_encoded = "encoded" in parts.settings
         return cls(
             background,
-            LanguageGate.from_parts(parts.child("gate")),
+            LanguageCheck.from_parts(parts.child("gate")),
             classes,
             Linear.from_parts(parts.child("polarity"), polarity.LAYOUT, words, len(classes)),
             detectors.get("targets"),

@@ -13,7 +13,7 @@ from sentirule.loading import load
 from sentirule.rules.model import RuleModel
 from sentirule.scoring.classes import Classes, Label, Labels
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.language_check import LanguageGate, foreign_rows
+from sentirule.text.language_check import LanguageCheck, foreign_rows
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
 
@@ -41,15 +41,15 @@ def open_prior(prior: object, language: str) -> RuleModel | None:
     return model
 
 
-def gate_for(language: str, tokens: Tokens) -> LanguageGate:
-    """The gate for a model trained on these texts. It has none if many would not pass it."""
-    gate = LanguageGate.for_language(language)
-    tokens = tokens.in_vocabulary(Vocabulary(gate.words))
+def check_for(language: str, tokens: Tokens) -> LanguageCheck:
+    """The check for a model trained on these texts. It has none if many would not pass it."""
+    check = LanguageCheck.for_language(language)
+    tokens = tokens.in_vocabulary(Vocabulary(check.words))
     # Texts full of jargon get the milder check, which lets unknown words pass.
-    for choice in (gate, replace(gate, shared=[])):
+    for choice in (check, replace(check, shared=[])):
         if foreign_rows(tokens, choice.votes(tokens.vocabulary)).mean() <= _MOST_FOREIGN:
             return choice
-    return LanguageGate([], [])
+    return LanguageCheck([], [])
 
 
 def _by_class(classes: Classes, class_weight: dict[Label, float]) -> np.ndarray:

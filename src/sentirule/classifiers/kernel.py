@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sentirule.classifiers.base import TextClassifier
-from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, training_rows
+from sentirule.classifiers.inputs import check_for, open_prior, row_weights, training_rows
 from sentirule.errors import InputError
 from sentirule.kernel.documents import (
     DocumentFeatures,
@@ -30,7 +30,7 @@ from sentirule.scoring.classes import Label, Labels
 from sentirule.scoring.folds import Seed, as_seed, text_groups
 from sentirule.text.buffers import Texts
 from sentirule.text.detection import settle_language
-from sentirule.text.language_check import LanguageGate
+from sentirule.text.language_check import LanguageCheck
 
 _COMPONENTS = 256  # plenty for the few columns that pass through the kernel
 
@@ -82,12 +82,12 @@ class KernelClassifier(TextClassifier):
         language = settle_language(self.language, texts)
         prior = open_prior(self.prior, language.code)
         word_lists = shipped_word_lists(language.code) or WordLists({})
-        gate = LanguageGate.for_language(language.code)
-        scorer = make_scorer(word_lists, language, gate)
+        check = LanguageCheck.for_language(language.code)
+        scorer = make_scorer(word_lists, language, check)
         tokens = scorer.scanner.scan(texts)
         if not len(tokens.words):
             raise InputError("The texts hold no words to learn from.")
-        gate = gate_for(language.code, tokens)
+        check = check_for(language.code, tokens)
 
         encoder = SentenceEncoder(self.encoder) if self.encoder else None
         documents = Documents(
@@ -111,7 +111,7 @@ class KernelClassifier(TextClassifier):
         calibration = calibrate(fit.held_out, indexes[rows], classes, weights[rows])
         folded = _fold_word_space(columns, fit.model)
         self.model_ = KernelModel(
-            classes, *folded, calibration, word_lists, language, gate, encoder, prior
+            classes, *folded, calibration, word_lists, language, check, encoder, prior
         )
         return self
 

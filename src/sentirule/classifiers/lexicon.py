@@ -36,7 +36,7 @@ from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.detection import detect_language, settle_language
 from sentirule.text.detector import UNKNOWN
 from sentirule.text.language import Language, get_language
-from sentirule.text.language_check import LanguageGate
+from sentirule.text.language_check import LanguageCheck
 
 if TYPE_CHECKING:
     import polars as pl
@@ -198,8 +198,8 @@ def _build(code: str, lexicon: _File, sizes: _File, whole: bool, count: int) -> 
     slopes = _SLOPE * (ranks - ranks.mean())
     intercepts = -_SLOPE * np.cumsum([0, *thresholds])[ranks]
     lists = _word_lists(language, lexicon and lexicon[0], sizes and sizes[0])
-    calibration, gate = Calibration(slopes[None], intercepts), LanguageGate.for_language(code)
-    return LexiconModel(classes, lists, {}, DEFAULTS, whole, calibration, language, gate)
+    calibration, check = Calibration(slopes[None], intercepts), LanguageCheck.for_language(code)
+    return LexiconModel(classes, lists, {}, DEFAULTS, whole, calibration, language, check)
 
 
 def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> WordLists:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from sentirule.classifiers.inputs import gate_for, open_prior, row_weights, training_rows
+from sentirule.classifiers.inputs import check_for, open_prior, row_weights, training_rows
 from sentirule.errors import InputError
 from sentirule.rules.candidates import gather_candidates
 from sentirule.rules.corpus import Corpus
@@ -120,7 +120,7 @@ class RuleTrainer:
             if not corpus.n_tokens:
                 raise InputError("The texts hold no words to learn from.")
             language = corpus.language
-            gate = gate_for(language.code, next(corpus.tokens()))
+            check = check_for(language.code, next(corpus.tokens()))
             candidates = gather_candidates(corpus, len(classes), given)
             seed = as_seed(self.random_state)
             learned = learn(corpus, candidates, classes, indexes, weights, self.max_rules, seed)
@@ -129,7 +129,7 @@ class RuleTrainer:
                 "No word occurs in two different texts, and a model keeps no word that only one "
                 "text has. Give more texts."
             )
-        self.model_ = RuleModel(classes, *learned, language, gate)
+        self.model_ = RuleModel(classes, *learned, language, check)
         return self
 
 

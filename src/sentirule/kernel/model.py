@@ -1,6 +1,6 @@
 """The kernel model for whole texts, as it is saved and loaded."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import NoReturn, Self
 
 import numpy as np
@@ -26,12 +26,12 @@ from sentirule.scoring.model import ScoringModel
 from sentirule.scoring.verdicts import EMPTY, NO_EVIDENCE, Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, as_column
 from sentirule.text.language import Language
-from sentirule.text.language_check import LanguageGate, foreign_rows
+from sentirule.text.language_check import LanguageCheck, foreign_rows
 
 
-def make_scorer(word_lists: WordLists, language: Language, gate: LanguageGate) -> Scorer:
+def make_scorer(word_lists: WordLists, language: Language, check: LanguageCheck) -> Scorer:
     """Training and scoring must scan alike, since known words decide how stretched ones read."""
-    return Scorer(word_lists, language, words=gate.words)
+    return Scorer(word_lists, language, words=check.words)
 
 
 @dataclass(eq=False, repr=False)
@@ -47,13 +47,13 @@ class KernelModel(ScoringModel):
     calibration: Calibration
     word_lists: WordLists
     language: Language
-    gate: LanguageGate
+    language_check: LanguageCheck
     encoder: SentenceEncoder | None
     prior: RuleModel | None
 
     def __post_init__(self) -> None:
-        self._scorer = make_scorer(self.word_lists, self.language, self.gate)
-        self._votes = self.gate.votes(self._scorer.scanner.vocabulary)
+        self._scorer = make_scorer(self.word_lists, self.language, self.language_check)
+        self._votes = self.language_check.votes(self._scorer.scanner.vocabulary)
 
     def __repr__(self) -> str:
         encoder = f", with the encoder {self.encoder.name!r}" if self.encoder else ""
@@ -88,7 +88,16 @@ class KernelModel(ScoringModel):
 
     def to_parts(self) -> Parts:
         parts = Parts(arrays=asdict(self.calibration))
-        for name in (field.name for field in fields(self) if field.name != "calibration"):
+        parts.add_child("gate", self.language_check.to_parts())
+        for name in (
+            "classes",
+            "features",
+            "weights",
+            "word_lists",
+            "language",
+            "encoder",
+            "prior",
+        ):
             if (child := getattr(self, name)) is not None:
                 parts.add_child(name, child.to_parts())
         return parts
@@ -116,7 +125,7 @@ class KernelModel(ScoringModel):
             calibration,
             WordLists.from_parts(parts.child("word_lists")),
             Language.from_parts(parts.child("language")),
-            LanguageGate.from_parts(parts.child("gate")),
+            LanguageCheck.from_parts(parts.child("gate")),
             encoder,
             RuleModel.from_parts(parts.child("prior")) if "prior" in parts.settings else None,
         )

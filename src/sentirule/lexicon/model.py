@@ -16,7 +16,7 @@ from sentirule.scoring.model import ScoringModel
 from sentirule.scoring.verdicts import Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.language import Language
-from sentirule.text.language_check import LanguageGate, foreign_rows
+from sentirule.text.language_check import LanguageCheck, foreign_rows
 from sentirule.text.tokens import readable
 from sentirule.threads import map_threads
 
@@ -36,13 +36,13 @@ class LexiconModel(ScoringModel):
     whole_sentence: bool
     calibration: Calibration
     language: Language
-    gate: LanguageGate
+    language_check: LanguageCheck
 
     def __post_init__(self) -> None:
-        words = self.gate.words
+        words = self.language_check.words
         lists = self.word_lists.plus(self.induced)
         self.scorer = Scorer(lists, self.language, self.whole_sentence, words)
-        self._votes = self.gate.votes(self.scorer.scanner.vocabulary)
+        self._votes = self.language_check.votes(self.scorer.scanner.vocabulary)
         baseline = self.calibration.intercepts
         self._baselines = np.array([self.classes.without_evidence(baseline), baseline])
 
@@ -97,7 +97,8 @@ class LexiconModel(ScoringModel):
             asdict(self.calibration),
         )
         parts.add_child("induced", WordLists(self.induced).to_parts())
-        for name in ("classes", "word_lists", "language", "gate"):
+        parts.add_child("gate", self.language_check.to_parts())
+        for name in ("classes", "word_lists", "language"):
             parts.add_child(name, getattr(self, name).to_parts())
         return parts
 
@@ -117,5 +118,5 @@ class LexiconModel(ScoringModel):
                 parts.array("intercepts", np.float64, len(classes)),
             ),
             Language.from_parts(parts.child("language")),
-            LanguageGate.from_parts(parts.child("gate")),
+            LanguageCheck.from_parts(parts.child("gate")),
         )

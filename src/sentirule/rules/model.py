@@ -19,7 +19,7 @@ from sentirule.scoring.model import TOP_REASONS, ScoringModel
 from sentirule.scoring.verdicts import Verdicts, statuses
 from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.language import Language
-from sentirule.text.language_check import LanguageGate, foreign_rows
+from sentirule.text.language_check import LanguageCheck, foreign_rows
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.threads import map_threads
@@ -73,7 +73,7 @@ class RuleModel(ScoringModel):
     baseline: np.ndarray
     weighting: Weighting
     language: Language
-    gate: LanguageGate
+    language_check: LanguageCheck
 
     def __post_init__(self) -> None:
         self._known_names: dict[int, str] = {}
@@ -86,7 +86,7 @@ class RuleModel(ScoringModel):
     # The lookup tables are built on first use, since a model that is only saved needs none.
     @cached_property
     def scanner(self) -> Scanner:
-        return Scanner(self.language, [*self.table.patterns.words, *self.gate.words])
+        return Scanner(self.language, [*self.table.patterns.words, *self.language_check.words])
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -94,7 +94,7 @@ class RuleModel(ScoringModel):
 
     @cached_property
     def _votes(self) -> np.ndarray:
-        return self.gate.votes(self.scanner.vocabulary)
+        return self.language_check.votes(self.scanner.vocabulary)
 
     @cached_property
     def _strong_gaps(self) -> np.ndarray:
@@ -225,7 +225,8 @@ class RuleModel(ScoringModel):
 
     def to_parts(self) -> Parts:
         parts = Parts({"weighting": asdict(self.weighting)}, {"baseline": self.baseline})
-        for name in ("classes", "table", "language", "gate"):
+        parts.add_child("gate", self.language_check.to_parts())
+        for name in ("classes", "table", "language"):
             parts.add_child(name, getattr(self, name).to_parts())
         return parts
 
@@ -240,7 +241,7 @@ class RuleModel(ScoringModel):
             parts.array("baseline", np.float64, len(classes)),
             weighting,
             Language.from_parts(parts.child("language")),
-            LanguageGate.from_parts(parts.child("gate")),
+            LanguageCheck.from_parts(parts.child("gate")),
         )
         _ = model.matcher, model._votes  # building them checks the file
         return model

@@ -67,8 +67,10 @@ def with_overrides(
         patterns = Patterns.of_terms([term] for term in rules)
         own = RuleTable.of(patterns, np.array(list(rules.values())), USER)
         table = RuleTable.concatenate([own, table])
-    gate = replace(model.gate, foreign=sorted(set(model.gate.foreign) - set(words)))
-    return replace(model, table=table, language=language, gate=gate)
+    check = replace(
+        model.language_check, foreign=sorted(set(model.language_check.foreign) - set(words))
+    )
+    return replace(model, table=table, language=language, language_check=check)
 
 
 def read_overrides(path: str | os.PathLike[str], classes: Classes) -> list[Override]:

@@ -29,11 +29,11 @@ _NATIVE, _FOREIGN, _UNKNOWN = 1, -1, -2
 
 
 @dataclass(frozen=True)
-class LanguageGate:
+class LanguageCheck:
     """Tells which rows are clearly not in a model's language. With no words, it passes all.
 
     `shared` words are the language's, but other languages have them too. With them, it also
-    stops a text of which the model knows almost no word.
+    stops a text of which the model knows almost no word. Model files store it as "gate".
     """
 
     native: list[str]
@@ -41,15 +41,15 @@ class LanguageGate:
     shared: list[str] = field(default_factory=list)
 
     @classmethod
-    def for_language(cls, code: str) -> "LanguageGate":
-        return _gate(code)
+    def for_language(cls, code: str) -> "LanguageCheck":
+        return _check(code)
 
     @property
     def words(self) -> list[str]:
         return [*self.native, *self.foreign, *self.shared]
 
     def votes(self, vocabulary: Vocabulary) -> np.ndarray:
-        """For `foreign_rows`. The vocabulary must hold the gate's words."""
+        """For `foreign_rows`. The vocabulary must hold the check's words."""
         votes = np.zeros(len(vocabulary) if self.native else 0, np.int8)
         if self.native:
             votes[vocabulary.ids(self.native)] = _NATIVE
@@ -64,16 +64,16 @@ class LanguageGate:
         return parts
 
     @classmethod
-    def from_parts(cls, parts: Parts) -> "LanguageGate":
+    def from_parts(cls, parts: Parts) -> "LanguageCheck":
         shared = parts.strings("shared") if "shared" in parts.arrays else []
         return cls(parts.strings("native"), parts.strings("foreign"), shared)
 
 
 @cache
-def _gate(code: str) -> LanguageGate:
+def _check(code: str) -> LanguageCheck:
     listed = read_toml(code, "common-words.toml").get("common", "").split()
     if not listed or not get_language(code).roles:  # a neighbour's list alone is too short
-        return LanguageGate([], [])
+        return LanguageCheck([], [])
     known, scanner = detector(), Scanner(code)
 
     def spelled(words: Iterable[str]) -> set[str]:
@@ -85,14 +85,14 @@ def _gate(code: str) -> LanguageGate:
     others = [rows[:_WORDS_OF_EACH_OTHER] for own, rows in known.commonest.items() if own != code]
     foreign = np.unique(np.concatenate(others))
     if code not in known.codes:  # a new folder, until the detector is built again
-        return LanguageGate(sorted(spelled(listed)), sorted(of_rows(foreign) - spelled(listed)))
+        return LanguageCheck(sorted(spelled(listed)), sorted(of_rows(foreign) - spelled(listed)))
     column = known.codes.index(code)
     rows = known.commonest[code]
     rivals = np.delete(known.costs[rows], column, axis=1).min(axis=1).astype(np.int64)
     own, native = of_rows(rows), of_rows(rows[rivals - known.costs[rows, column] >= _TELLING_LEAD])
     strange = of_rows(foreign[known.costs[foreign, column] >= _FOREIGN_COST]) - own
     shared = own.union(_NUMBERS) - native
-    return LanguageGate(sorted(native), sorted(strange), sorted(shared))
+    return LanguageCheck(sorted(native), sorted(strange), sorted(shared))
 
 
 def foreign_rows(tokens: Tokens, votes: np.ndarray) -> np.ndarray:
