@@ -12,6 +12,7 @@ class Recipe:
     mined_rules: int = 25_000
     sentences: Sequence[str] = ()
     exhaustive: Sequence[str] = ()
+    poles_only: Sequence[str] = ()
     compounds: bool = False
     borrow: str = ""
     lends: Sequence[str] = ()

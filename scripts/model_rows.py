@@ -99,6 +99,8 @@ def _entries(code: str) -> pl.DataFrame:
 def _labelled(file: str, name: str, settings: Recipe) -> pl.DataFrame:
     subject = pl.col("category").fill_null(name).replace(dict(settings.subjects))
     frame = read_split(file).with_columns(subject=subject)
+    if name in settings.poles_only:
+        frame = frame.filter(pl.col("label") != "neutral")
     if name in settings.exhaustive:
         sentences = read_semeval(data_folder() / file).sentences
         plain = [s.text for s in sentences if not s.opinions and not s.out_of_scope]

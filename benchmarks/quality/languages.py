@@ -25,7 +25,8 @@ UNSEEN = {
     "nl": "nl-semeval16",
     "id": "id-prdect",
 }
-LEFT_OUT = ("it", "id")  # the shipped models have seen these languages' sources above
+# The shipped models have seen these. German has a second source, since its first is not reviews.
+LEFT_OUT = ("it-absita-hotels", "id-prdect", "de-mabsa")
 SAMPLE_OF_EACH_POLE, ROWS_OF_EACH_LANGUAGE, LEAST_WORDS = 200, 1000, 5
 WRITTEN = Path(__file__).with_name("other_languages.toml")
 NEIGHBOURS = "da nb sv af ca gl ro tr pl ms fi cs hr hu vi sw"
@@ -45,10 +46,11 @@ def balanced(frame: pl.DataFrame, positive: np.ndarray) -> float:
 
 def sentiment(left_out: Path | None) -> pl.DataFrame:
     lines = []
-    for code, name in UNSEEN.items():
-        if code in LEFT_OUT and not left_out:
+    for name in sorted({*UNSEEN.values(), *LEFT_OUT}):
+        if name in LEFT_OUT and not left_out:
             continue
-        model = sentirule.load(left_out / f"{code}.sentirule" if code in LEFT_OUT else code)
+        code = name.partition("-")[0]
+        model = sentirule.load(left_out / f"{code}.sentirule" if name in LEFT_OUT else code)
         rows = reviews(name).filter(pl.col("label").is_in(POLES))
         shuffled = (
             rows.filter(label=pole).sample(fraction=1, shuffle=True, seed=0) for pole in POLES
@@ -65,7 +67,10 @@ def sentiment(left_out: Path | None) -> pl.DataFrame:
             }
         )
     table = pl.DataFrame(lines)
-    return pl.concat([table, table.drop("source", "rows").mean()], how="diagonal")
+    means = (
+        table.filter(pl.col("source").is_in(list(UNSEEN.values()))).drop("source", "rows").mean()
+    )
+    return pl.concat([table, means.with_columns(source=pl.lit("Mean, one each"))], how="diagonal")
 
 
 def long_enough(texts: pl.Series) -> list[str]:
@@ -108,7 +113,7 @@ def detection() -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--left-out", type=Path, help="a folder with it.sentirule and id.sentirule")
+    parser.add_argument("--left-out", type=Path, help="a folder of models built without LEFT_OUT")
     parser.add_argument("--only", choices=("sentiment", "detection"))
     options = parser.parse_args()
     pl.Config(tbl_rows=-1, float_precision=3, tbl_hide_column_data_types=True)

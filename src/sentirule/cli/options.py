@@ -99,12 +99,15 @@ Model = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="A saved model or a built-in one's name. By default, the built-in model for the "
-        "texts' language.",
+        help="A saved model or a built-in one's name. By default, the built-in model for each "
+        "row's language.",
     ),
 ]
 Language = Annotated[
-    str, Option("--language", metavar="CODE", help="The texts' language, as in en or es.")
+    str,
+    Option(
+        "--language", metavar="CODE", help="Read every text as this language, such as en or de."
+    ),
 ]
 Overrides = Annotated[
     Path | None,

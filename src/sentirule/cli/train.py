@@ -109,7 +109,9 @@ def _fit(estimator: "Trainable", batches: Iterator["Batch"]) -> "Trainable":
 
 
 def rules(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A saved rule model, or en or es.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A saved rule model, or a code such as en.")
+    ],
     output: opt.Output = None,
     overrides: opt.Overrides = None,
     as_json: opt.Json = False,

@@ -18,9 +18,9 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 # Before a file is read, it counts as this many texts in the default language, in each other
 # language that has a model, and in each of the rest.
-_DEFAULT_START, _BUILT_IN_START, _OTHER_START = 0.8, 0.2, 0.02
-# However many texts are in one language, another keeps this part of its start.
-_LEAST_SHARE = 0.02
+_STARTS = 0.8, 0.2, 0.02
+# However many texts are in other languages, each keeps this share.
+_FLOORS = 0.03, 0.004, 0.003
 _NEARLY_ALL = 0.9
 
 
@@ -30,10 +30,10 @@ def _has_model() -> np.ndarray:
 
 
 @cache
-def _starts() -> np.ndarray:
-    starts = np.where(_has_model(), _BUILT_IN_START, _OTHER_START)
-    starts[detector().codes.index(default_language())] = _DEFAULT_START
-    return starts
+def _by_language(default: float, built_in: float, other: float) -> np.ndarray:
+    values = np.where(_has_model(), built_in, other)
+    values[detector().codes.index(default_language())] = default
+    return values
 
 
 @cache
@@ -59,13 +59,13 @@ class LanguageMix:
     def of(cls, texts: Texts) -> "LanguageMix":
         """From a sample that is spread over the texts."""
         found, sure = detector().find(_sample(texts), _no_mix().prior)
-        return cls.from_counts(np.bincount(found[sure], minlength=len(_starts())))
+        return cls.from_counts(np.bincount(found[sure], minlength=len(_has_model())))
 
     @classmethod
     def from_counts(cls, counts: np.ndarray) -> "LanguageMix":
-        weights = counts + _starts() * (1 + _LEAST_SHARE * counts.sum())
-        prior = (NAT * np.log(weights.max() / weights)).astype(np.int16)
         has_model = _has_model()
+        weights = counts + _by_language(*_STARTS) + _by_language(*_FLOORS) * counts.sum()
+        prior = (NAT * np.log(weights.max() / weights)).astype(np.int16)
         places = np.where(has_model, has_model.cumsum() - 1, has_model.sum())
         wordless = weights[has_model].argmax()
         return cls(counts, prior, np.append(places, wordless).astype(np.int8))
@@ -91,7 +91,7 @@ class LanguageMix:
 
 @cache
 def _no_mix() -> LanguageMix:
-    return LanguageMix.from_counts(np.zeros(len(_starts()), np.int64))
+    return LanguageMix.from_counts(np.zeros(len(_has_model()), np.int64))
 
 
 def _sample(texts: Texts) -> Column:

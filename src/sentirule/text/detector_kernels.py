@@ -22,7 +22,7 @@ LONGEST_WORD = 24
 EDGE = ord(" ")
 ROW_BITS = 17  # of a slot; the rest check the hash
 
-_DECISIVE = 16 * NAT
+_DECISIVE = 12 * NAT
 _CLOSE_KIN = 2  # as Norwegian and Swedish are to Danish
 _CHECK_EVERY, _MOST_WORDS, _MOST_OTHER_LETTERS = 4, 60, 40
 _EAST_ASIAN_FIRST, _EAST_ASIAN_LAST = 0x2E80, 0xD7FF
