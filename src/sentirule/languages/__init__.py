@@ -1,6 +1,6 @@
 """One folder for each language, named by its code, with all that is known of it.
 
-A language exists because its folder does. docs/contributing.md lists the files that it may hold.
+A language exists because its folder does. docs/languages.md lists the files that it may hold.
 """
 
 import tomllib
