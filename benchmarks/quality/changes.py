@@ -94,7 +94,7 @@ SIMULATIONS = {
 }
 
 
-def main(runs: int = 100) -> None:
+def main(runs: int = 25) -> None:
     pool = (
         pl.read_csv(Path(os.environ["SENTIRULE_DATA"]) / "amazon-reviews.csv")
         .filter(pl.col("category").is_in(["kitchen", "electronics"]))
@@ -102,17 +102,17 @@ def main(runs: int = 100) -> None:
         .filter(pl.col("text").str.len_chars() <= _LONGEST)
         .unique("text", maintain_order=True)
     )
-    print(f"| Simulation | Share of {runs} runs |\n|---|---|")
+    print("| Simulation | Runs in which it holds |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         (topics := Path(folder) / "topics.toml").write_text(TOPICS)
         for simulate, outcome in SIMULATIONS.items():
             results = []
-            for seed in range(runs):
+            for seed in range(4 * runs if simulate is steady else runs):  # false alarms are rare
                 reviews = pool.sample(REVIEWS, shuffle=True, seed=seed)
                 chance = np.random.default_rng(seed)
                 late = (reviews["group"] == "electronics").to_numpy()
                 results.append(simulate(partial(planted, reviews, chance, topics), chance, late))
-            print(f"| {outcome} | {np.mean(results):.0%} |", flush=True)
+            print(f"| {outcome} | {sum(results)} of {len(results)} |", flush=True)
 
 
 if __name__ == "__main__":

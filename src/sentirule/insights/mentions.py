@@ -17,8 +17,8 @@ from sentirule.progress import track
 from sentirule.text.ragged import gather_ranges
 from sentirule.threads import map_threads, thread_count
 
-_BLOCK_BYTES = 1 << 20
-_BLOCKS_A_THREAD = 8  # between two reports of progress
+_BLOCK_BYTES = 1 << 21
+_BLOCKS_A_THREAD = 6  # between two reports of progress
 _MOST_TERMS = 6  # of a topic that has only examples
 _NEGATIVE, _NEUTRAL, _POSITIVE, _JUDGED = 0, 1, 2, -1
 _SIDE_OF_KIND = {PROBLEM: _NEGATIVE, REQUEST: _NEUTRAL, PRAISE: _POSITIVE}

@@ -101,7 +101,13 @@ def scan(
 def to_string_indexes(data: ndarray, bounds: ndarray, offsets: ndarray, places: ndarray) -> None:
     """Turn each token's byte offset in `data` into an index into its own string."""
     for text in range(len(bounds) - 1):
-        at, index = bounds[text], 0
+        at, index, bits = bounds[text], 0, 0
+        for byte in range(uint64(at), uint64(bounds[text + 1])):
+            bits |= data[byte]
+        if bits < 0x80:  # plain ASCII, with a character in each byte
+            for token in range(offsets[text], offsets[text + 1]):
+                places[token] -= at
+            continue
         for token in range(offsets[text], offsets[text + 1]):
             while at < places[token]:
                 index += data[at] & 0xC0 != 0x80

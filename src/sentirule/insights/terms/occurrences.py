@@ -34,8 +34,10 @@ class Terms:
         numbers = {codes: n for n, codes in enumerate(dict.fromkeys(filter(None, spelled)))}
         self.spelled, self.kind = list(numbers), kind
         rows = [(numbers[c], *entry) for c, entry in zip(spelled, listed, strict=True) if c]
-        schema = {"number": pl.Int64, "topic": pl.Int32, "term": pl.Categorical(), "judged": bool}
-        self.table = pl.DataFrame(rows, pl.Schema(schema), orient="row").unique(
+        schema = pl.Schema(
+            {"number": pl.Int64, "topic": pl.Int32, "term": pl.Categorical(), "judged": pl.Boolean}
+        )
+        self.table = pl.DataFrame(rows, schema, orient="row").unique(
             ["number", "topic"], keep="first", maintain_order=True
         )
 

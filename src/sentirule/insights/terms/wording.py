@@ -92,16 +92,21 @@ class Reader:
         self.wording = wording
         self.vocabulary = wording.scanner.vocabulary.copy()
         self.stems, self.singulars = Vocabulary(), Vocabulary()
-        self.stem_ids = self.singular_ids = np.zeros(1, np.int32)
+        self._stem_ids = self.singular_ids = np.zeros(1, np.int32)
 
     def scan(self, texts: Texts, spans: bool = False) -> Tokens:
         tokens = self.wording.scanner.scan(texts, spans=spans, into=self.vocabulary)
-        new = self.vocabulary.words[len(self.stem_ids) :]
-        if new:
-            self.stem_ids = np.append(self.stem_ids, self.stems.add(self.wording.stems(new)))
+        if new := self.vocabulary.words[len(self.singular_ids) :]:
             singulars = self.singulars.add(self.wording.singulars(new))
             self.singular_ids = np.append(self.singular_ids, singulars)
         return tokens
+
+    @property
+    def stem_ids(self) -> np.ndarray:
+        """Worked out only when asked for, since aspects need none."""
+        if new := self.vocabulary.words[len(self._stem_ids) :]:
+            self._stem_ids = np.append(self._stem_ids, self.stems.add(self.wording.stems(new)))
+        return self._stem_ids
 
     def by_stem(self, tokens: Tokens) -> View:
         """For complaints and praise: "the lid is leaking" reads as "lid leak"."""

@@ -25,6 +25,7 @@ from sentirule.vectors.sentences import DIMENSIONS
 SAMPLE_BYTES, _LEAST_OF_A_LANGUAGE = 4_000_000, 200_000
 _RECENT, _MOST_RECENT = 0.1, 3000  # of the dated reviews, and in number
 _LARGE_GROUP = 1 / 30  # of the reviews; with many groups, their names hold ordinary words too
+_STRAY = 0.001  # of the reviews; so few are not worth loading another language for
 NO_PLACES = np.zeros((3, 0), np.int64)
 
 
@@ -65,6 +66,7 @@ class LanguageReader:
         words = self.meanings.words_of(tokens)
         words += self.meanings.words_of(self.scanner.scan(examples, spans=True))
         self._vocabulary = Vocabulary(filter(None, words))
+        self._rows = self._vocabulary.ids(self.scanner.vocabulary)  # every scan begins with these
         self.table = self.meanings.table(self._vocabulary.words)
 
         self.sample = block = self._cut(sample, tokens)
@@ -88,7 +90,8 @@ class LanguageReader:
     def _cut(self, reviews: pl.DataFrame, tokens: Tokens) -> Block:
         cut, owners = self.meanings.cut(tokens)
         as_words = self.meanings.as_words(tokens)
-        words = self._vocabulary.ids(as_words.vocabulary)[as_words.words]
+        added = as_words.vocabulary.spell(np.arange(len(self._rows), len(as_words.vocabulary)))
+        words = np.append(self._rows, self._vocabulary.ids(added))[as_words.words]
         asking, asks = find_requests(cut, self.meanings.language), np.zeros(len(cut), np.bool_)
         asks[cut.offsets.searchsorted(asking, side="right") - 1] = True
         words[asking] = 0  # or else all requests would be one theme
@@ -176,8 +179,9 @@ class FileReader:
             pl.col("date").ge(recent.min()).fill_null(False) if len(recent) else pl.lit(False)
         )
         boost = 2 * max(_RECENT * len(reviews) / max(len(recent), 1), 1)
+        is_stray = pl.len().over("language") < _STRAY * len(reviews)
         self.reviews = reviews.with_columns(
-            pl.col("language").cast(pl.String),
+            language=pl.when(is_stray).then(pl.lit(language)).otherwise("language"),
             review=pl.int_range(pl.len()),
             size=pl.col("text").str.len_bytes().cast(pl.Int64),
             is_recent=is_recent,
