@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -16,7 +17,7 @@ from sklearn.utils import Tags
 from sentirule.classifiers.base import TextClassifier
 from sentirule.classifiers.inputs import training_rows
 from sentirule.errors import InputError
-from sentirule.languages import languages_with
+from sentirule.languages import default_language, languages_with
 from sentirule.lexicon.fitting import (
     combine,
     fit_settings,
@@ -31,9 +32,13 @@ from sentirule.scoring.calibration import Calibration, calibrate
 from sentirule.scoring.classes import Classes, Label, Labels
 from sentirule.scoring.explanation import Explanation
 from sentirule.scoring.privacy import shareable_words
-from sentirule.scoring.verdicts import OK
 from sentirule.text.buffers import Column, Texts, as_column
-from sentirule.text.detection import detect_language, settle_language
+from sentirule.text.detection import (
+    OTHER,
+    SAMPLE_ROWS,
+    detect_language,
+    row_languages,
+)
 from sentirule.text.detector import UNKNOWN
 from sentirule.text.language import Language, get_language
 from sentirule.text.language_check import LanguageCheck
@@ -43,7 +48,6 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("sentirule")
 
-_FEW_TEXTS = 20
 _UNRATED_SIZE = 0.5  # of a listed word that the `sizes` file lacks
 # Unfitted: the labels from low to high, the thresholds between them, and the slope of the odds.
 _SCALES: dict[int, tuple[list[Label], list[float]]] = {
@@ -222,14 +226,13 @@ def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> W
 
 
 def _guess_language(texts: Column) -> str:
-    code = settle_language("auto", texts).code
-    if len(texts) > _FEW_TEXTS and detect_language(texts):
+    if code := detect_language(texts):
         return code
-    # "Excelente" has no common word to tell by, but only one language's lists know it.
-    models = {own: _build(own, None, None, False, 3) for own in languages_with("opinions.toml")}
-    scored = {c: np.sum(m.judge(texts[:1000]).status == OK) for c, m in models.items()}
-    best = max(scored, key=lambda shipped: (scored[shipped], shipped == code))
-    return best if scored[best] else code
+    # "Genial" leaves doubt, but it is likelier in one of our languages than in the rest.
+    likeliest = Counter(
+        code for code in row_languages(texts[:SAMPLE_ROWS]).tolist() if code != OTHER
+    )
+    return max(likeliest, key=likeliest.__getitem__, default=default_language())
 
 
 def _infer_order(classes: Classes, indexes: np.ndarray, scores: np.ndarray) -> tuple[int, ...]:

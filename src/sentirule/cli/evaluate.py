@@ -1,5 +1,6 @@
 """`sentirule evaluate`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 from sentirule.cli import estimators as est
 from sentirule.cli import options as opt
 from sentirule.cli.metrics import print_metrics
-from sentirule.cli.models import model_for, open_model
+from sentirule.cli.models import announce_languages, model_for, open_model
 from sentirule.cli.printing import announce, print_json
 from sentirule.errors import InputError
 
@@ -73,6 +74,7 @@ def evaluate(
     from sentirule.evaluation.assessment import assess, cross_validate
     from sentirule.io.writing import check_output, table_writer
     from sentirule.reviews.source import open_reviews
+    from sentirule.text.detection import row_languages
 
     recipe = est.Recipe(method, encoder, max_rules, class_weight, no_extend, prior, ordered)
     if cv and (model or overrides):
@@ -108,7 +110,10 @@ def evaluate(
         estimator = recipe.build(language, seed, source.order, isinstance(labels[0], int))
         found = cross_validate(estimator, texts, labels, cv, seed, explain=bool(mistakes))
     else:
-        scorer = scorer or model_for(texts, None, language, overrides)
+        if not scorer or model == "auto":
+            scorer = model_for(texts, model, language, overrides)
+            if language == "auto":
+                announce_languages(Counter(row_languages(texts).tolist()))
         found = assess(scorer, texts, labels, explain=bool(mistakes))
     if mistakes:
         from sentirule.evaluation.mistakes import mistakes_table
