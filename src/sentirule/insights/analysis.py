@@ -95,7 +95,7 @@ class Analysis:
     @cached_property
     def contradictions(self) -> pl.DataFrame:
         """Reviews whose text says the opposite of their stars, found on first use."""
-        problems = self.mentions.join(self.topics.filter(kind=PROBLEM), on="topic", how="semi")
+        problems = self.tags.join(self.topics.filter(kind=PROBLEM), on="topic", how="semi")
         reviews = self.reviews if self.health["stars"] == AGREE else self.reviews.clear()
         # A model that was learned from this file's stars needs no second opinion from them.
         language = None if self.health["model"] == LEARNED else self.health["language"]
@@ -106,7 +106,8 @@ class Analysis:
         if column not in ("group", "period", "language", "question"):
             raise InputError("Topics are counted by group, period, language or question.")
         if column == "question":
-            tags = self.mentions.select("row", "topic", "question").drop_nulls().unique()
+            tags = self.mentions.select("row", "topic", pl.col("question").cast(pl.String))
+            tags = tags.drop_nulls().unique()
             return summary.topics_by(column, self.answers, tags, self.topics)
         tags = self.tags.with_columns(self.rows[column].gather(self.tags["row"]))
         return summary.topics_by(column, self.reviews, tags, self.topics)
@@ -184,7 +185,7 @@ def analyze(
 
     found, located = find_topics(searched, given, language, sentiment.model, judge, seed)
     everywhere = place_mentions(located, searched)
-    mentions = everywhere.filter(pl.col("row") < len(rows))
+    mentions = everywhere if baseline is None else everywhere.filter(pl.col("row") < len(rows))
     mentioned = mention_matrix(mentions, counted["row"], len(found))
     rated = trusted and is_rated(counted.filter("read")["stars"])
     table = summary.with_costs(summary.count_topics(found, mentions), mentioned, counted, rated)
@@ -192,7 +193,7 @@ def analyze(
     ranked = summary.rank_topics(table, int(rows["read"].sum()), trends.now)
     compared = None if sides is None else comparison.compare(ranked, everywhere, *sides)
 
-    problems = mentions.join(table.filter(kind=PROBLEM), on="number", how="semi")["row"]
+    problems = counted["row"].filter(mentioned @ (table["kind"] == PROBLEM).to_numpy() > 0)
     in_no_problem = pl.col("read") & ~pl.col("row").is_in(problems.implode())
     rows = rows.with_columns(unexplained=in_no_problem & (pl.col("polarity") == "negative"))
     known = {topic.name for topic in given}

@@ -73,10 +73,10 @@ def find_topics(
     hidden |= {topics[number].name for number in unwanted if number >= len(given)}
     hidden |= {topic.name for topic in found if topic.parent in hidden}
     is_kept = np.array([topic.name not in hidden for topic in topics], np.bool_)
-    mentions = mentions.filter(is_kept[mentions["topic"].to_numpy()])
+    mentions = mentions.drop("clause").filter(is_kept[mentions["topic"].to_numpy()])
     numbers = pl.Series(np.cumsum(is_kept) - 1, dtype=pl.Int32).gather(mentions["topic"])
     kept = [topic for topic in topics if topic.name not in hidden]
-    return kept, mentions.drop("clause").with_columns(topic=numbers)
+    return kept, mentions.with_columns(topic=numbers)
 
 
 def _with_free_names(found: list[Topic], given: list[Topic]) -> list[Topic]:

@@ -48,7 +48,7 @@ def find_mentions(
             frames += map_threads(find, jobs[low : low + step])
     mentions = pl.concat(frames)
     return _with_common_terms(
-        mentions if len(file.readers) == 1 else mentions.sort("review", maintain_order=True)
+        mentions if mentions["review"].is_sorted() else mentions.sort("review", maintain_order=True)
     )
 
 
@@ -98,7 +98,7 @@ class _Finder:
             clause=clauses.spans(at)[0],
             quote_start=pl.min_horizontal("start", pl.Series(quote_start)),
             quote_end=pl.max_horizontal("end", pl.Series(quote_end)),
-        )
+        ).with_columns(pl.col(pl.Int64).cast(pl.Int32), pl.col("agreement").cast(pl.Float32))
 
     def _with_polarity(self, found: pl.DataFrame, chances: np.ndarray) -> pl.DataFrame:
         """A problem is negative and praise positive. An aspect is as its mention is judged."""
@@ -142,7 +142,8 @@ def _polarities(odds: np.ndarray) -> np.ndarray:
 def _with_common_terms(mentions: pl.DataFrame) -> pl.DataFrame:
     """Of the key words that examples found, only each topic's commonest are listed as its terms."""
     common = (
-        mentions.filter(~pl.col("by_term"))
+        mentions.select("topic", "term")
+        .filter(~mentions["by_term"])
         .group_by("topic", "term")
         .len()
         .sort("len", pl.col("term").cast(pl.String), descending=[True, False])

@@ -20,7 +20,8 @@ def count_topics(topics: list[Topic], mentions: pl.DataFrame) -> pl.DataFrame:
         *(pl.col("row").filter(polarity=side).n_unique().alias(side) for side in SIDES),
     )
     terms = (
-        mentions.drop_nulls("term")
+        mentions.select("number", "term")
+        .drop_nulls()
         .group_by("number", "term")
         .len()
         .sort("len", "term", descending=[True, False])

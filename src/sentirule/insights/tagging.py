@@ -43,13 +43,16 @@ def answers_of(
 
 def place_mentions(mentions: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     """Mentions by input row, with offsets in the row's text and the `number` of their topic."""
-    placed = mentions.with_columns(answers.select("row", "question", "offset")[mentions["review"]])
-    if placed["offset"].max():
-        marks = pl.col("marks").cast(pl.List(pl.List(pl.Int64))) + pl.col("offset")
-        placed = placed.with_columns(
-            pl.col(*_OFFSETS) + pl.col("offset"), marks.cast(placed.schema["marks"])
-        )
-    return placed.rename({"topic": "number"}).drop("review", "offset")
+    reviews = mentions["review"]
+    placed = mentions.drop("review").rename({"topic": "number"})
+    placed = placed.with_columns(
+        answers.select("row", pl.col("question").cast(pl.Categorical))[reviews]
+    )
+    if not answers["offset"].max():
+        return placed
+    offsets = answers["offset"].gather(reviews)
+    marks = pl.col("marks").cast(pl.List(pl.List(pl.Int64))) + offsets
+    return placed.with_columns(pl.col(*_OFFSETS) + offsets, marks.cast(placed.schema["marks"]))
 
 
 def mention_matrix(mentions: pl.DataFrame, rows: pl.Series, n_topics: int) -> sparse.csc_array:

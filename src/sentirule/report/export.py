@@ -92,7 +92,7 @@ def _tables(analysis: Analysis, new: list[str], applied: bool) -> dict[str, pa.T
         ),
     }
     return {"tagged-reviews": _tagged_reviews(analysis)} | {
-        name: table.with_columns(pl.col(pl.Enum).cast(pl.String)).to_arrow()
+        name: table.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String)).to_arrow()
         for name, table in tables.items()
         if table is not None
     }

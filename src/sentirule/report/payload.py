@@ -56,7 +56,11 @@ def _position(column: str, values: pl.Series) -> pl.Expr:
     numbers = pl.int_range(len(values), dtype=pl.Int32, eager=True)
     if values.is_empty():
         return pl.repeat(-1, pl.len(), dtype=pl.Int32).alias(column)
-    return pl.col(column).replace_strict(values, numbers, default=-1, return_dtype=pl.Int32)
+    return (
+        pl.col(column)
+        .cast(values.dtype)
+        .replace_strict(values, numbers, default=-1, return_dtype=pl.Int32)
+    )
 
 
 def _reviews(analysis: Analysis, rows: pl.DataFrame, numbered: dict[str, pl.Expr]) -> str:
