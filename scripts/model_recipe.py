@@ -13,6 +13,7 @@ class Recipe:
     sentences: Sequence[str] = ()
     exhaustive: Sequence[str] = ()
     poles_only: Sequence[str] = ()
+    even_start: bool = False
     compounds: bool = False
     borrow: str = ""
     lends: Sequence[str] = ()

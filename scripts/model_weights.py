@@ -93,6 +93,7 @@ def _fit_signals(problem: Problem, weights: np.ndarray) -> tuple[np.ndarray, np.
     factual = _fit_neutrality(problem, weights * short, OPINION_START * listed, strength)
     lukewarm = _fit_neutrality(problem, weights * graded, 0 * listed, strength)
     signals = [polarity, factual, lukewarm, listed, np.abs(polarity), np.ones(len(listed))]
+    bias *= not problem.settings.even_start
     return np.column_stack(signals), np.eye(len(signals))[0] * bias
 
 

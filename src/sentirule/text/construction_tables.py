@@ -92,7 +92,8 @@ def compile_constructions(
 ) -> Tables:
     """Words that `ids` lacks are added to it."""
     sets, kinds = _WordSets(classes, ids), Counter[int]()
-    rows, steps, anchors = [], [], []
+    steps: list[tuple[int, ...]] = []
+    rows, anchors = [], []
     # Words that start a scope pass the sieve wherever they stand.
     lanes = [(OPEN_LANE, "@negators|@adversatives|@concessives|@connectives", ANY_WORD, ANY_WORD)]
     for number, construction in enumerate(constructions, 1):

@@ -1,6 +1,6 @@
 """Constructions: patterns of words that change the weight of the words in their scope.
 
-"It should have been wonderful" is no praise. docs/built-in-models.md describes how they are
+"It should have been wonderful" is no praise. docs/constructions.md describes how they are
 written; this module reads them into the steps of `construction_kernels`.
 """
 

@@ -1,9 +1,10 @@
 """What the scanner knows of a language. It comes from a data file, and travels with each model."""
 
+import json
 import re
 import unicodedata
 from dataclasses import dataclass, field, fields, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -32,6 +33,8 @@ _CLEAR_OPINION = 0.5  # the least size, in opinions.toml, of a word of praise or
 _COMMON_WORDS = 300  # they steer where patterns are tried, and are words that tags may hold
 _LINES = re.compile(r"\S.*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+
+Compiled = tuple[Vocabulary, tuple[np.ndarray, ...]]
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,14 @@ class Language:
         return known
 
     @cached_property
-    def compiled(self) -> tuple[Vocabulary, tuple[np.ndarray, ...]]:
-        """The language's own words, and its tables in the order that `scan_kernels.scan` takes."""
+    def compiled(self) -> Compiled:
+        """The language's own words, and its tables in the order that `scan_kernels.scan` takes.
+
+        Models of one language each hold an equal copy of it, so they share the work.
+        """
+        return _compiled(json.dumps(self.to_parts().settings))
+
+    def _compile(self) -> Compiled:
         listed = [word for words in self.roles.values() for word in words]
         rewritten = " ".join([*self.rewrites, *self.rewrites.values()]).split()
         ids = {word: n for n, word in enumerate(dict.fromkeys(["", *listed, *rewritten]))}
@@ -95,6 +104,11 @@ class Language:
         for name, role in (_ROLES | {name: bit for name, (_, bit) in _SIDES.items()}).items():
             grammar[scan_kernels.ROLES, [ids[w] for w in self.word_classes[name] if w]] |= role
         return Vocabulary(ids), (grammar, follows, rewrites, *tables)
+
+
+@lru_cache(maxsize=16)
+def _compiled(settings: str) -> Compiled:
+    return Language.from_parts(Parts(json.loads(settings)))._compile()
 
 
 def get_language(name: str | Language) -> Language:
