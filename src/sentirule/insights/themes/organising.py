@@ -25,6 +25,9 @@ _FAULT = 0.2  # the leaning of a word that names what is wrong
 _TIGHT_ENOUGH = 0.85
 _EMPTIEST = 0.5
 _STANDS_ALONE = 0.3  # of the broad theme's size
+_KIN = 0.44
+_MOST_INSIDE = 0.8  # of its size, so that its name stays true of most
+_MINOR = 0.03  # of the reviews that take the stance
 _ALWAYS_WITH = 0.8  # of a cluster's reviews
 _PLAINLY_NEW = 4.0  # standard deviations
 
@@ -42,7 +45,7 @@ class Signs(NamedTuple):
 # A logistic regression on 376 model-labelled clusters from 18 files. It gives log-odds.
 _SIGN_WEIGHTS, _SIGN_BIAS = Signs(14.3, 10.1, 10.4, 1.6, -6.0), -18.6
 # A large cluster would head the report, so it must be surer: shares of the sample, and least odds.
-_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.5, -0.5)
+_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.5, -1.2)
 
 
 @dataclass(eq=False)
@@ -179,17 +182,19 @@ class Organiser:
         return themes
 
     def _nest(self, themes: list[Theme]) -> list[Theme]:
-        """Put a theme inside a larger one, if it is small and only adds a detail."""
+        """Put a small theme inside a larger one, if it only adds a detail or is close kin."""
         broad: list[Theme] = []
+        n_reviews = len(np.unique(self.sample.reviews))
+
+        def has_room(home: Theme, theme: Theme) -> bool:
+            inside = theme.size + sum(narrow.size for narrow in home.narrower)
+            if theme.centre @ home.centre < _KIN or inside > _MOST_INSIDE * home.size:
+                return False
+            is_detail = theme.size < _STANDS_ALONE * home.size and self._own_point(home, theme) is None
+            return self._has_point(home) and (is_detail or theme.size < _MINOR * n_reviews)
+
         for theme in sorted(themes, key=lambda theme: -theme.size):
-            homes = [
-                other
-                for other in broad
-                if theme.centre @ other.centre > _RELATED
-                and theme.size < _STANDS_ALONE * other.size
-                and self._has_point(other)
-                and self._own_point(other, theme) is None
-            ]
+            homes = [home for home in broad if has_room(home, theme)]
             if homes and not self.is_new(theme):
                 max(homes, key=lambda home: theme.centre @ home.centre).narrower.append(theme)
             else:

@@ -27,7 +27,7 @@ _SIGNS = np.array([-1, 1], np.float32)
 _SUREST = 5.0  # no one model's log-odds count for more
 _ASPECT_SHARE = 0.6  # of the two models' say
 # In log-odds. The stars are about something, so the fewer clauses a review has, the more they say.
-_STARS, _STARS_OF_ONE_CLAUSE = 0.8, 2.8
+_STARS, _STARS_OF_ONE_CLAUSE = 0.8, 2.4
 _WITHOUT_STARS = 0.6  # the model's reading of the whole review, as a share of what stars say
 _TAUGHT, _FIRST_PERSON, _SLANT, _REQUEST = 4.0, -0.8, 5.0, 3.0
 _DENIAL, _ONLY_THE_PLEASED = 4.0, (0.4, 0.9)  # in full from the second mean mood
