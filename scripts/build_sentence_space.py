@@ -2,7 +2,8 @@
 
 Each language's `space-recipe.toml` names an encoder and the clauses to fit on. The default
 language's encoder defines the space. Another encoder is mapped onto it through that language's
-clauses, so that one meaning has one place in every language. Needs the `encoder` extra.
+clauses and shipped table, so that one meaning has one place in every language. After that table
+is rebuilt, the others must be. Needs the `encoder` extra.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import numpy as np
 from scripts.corpora import training_corpus
 from scripts.sentence_encoder import encode, whole_words
 from scripts.space_clauses import choose_words, count_words, sample_clauses, written_clauses
-from scripts.space_fitting import fit_table, linear_map
+from scripts.space_fitting import fit_table, linear_map, spread_like
 from sentirule.languages import default_language, language_file, languages_with, read_toml
 from sentirule.vectors.sentences import DIMENSIONS, FILE_NAME, SentenceSpace, unit_rows
 
@@ -27,7 +28,7 @@ _CHECK_STEP = 50  # one clause in this many is kept to measure the fit
 
 @cache
 def _clauses(source: str, limit: int) -> list[str]:
-    return sample_clauses(training_corpus(source), limit)
+    return sample_clauses(training_corpus(source), limit) if limit else []
 
 
 def _encoded(encoder: str, limits: dict[str, int], step: int = 1) -> list[np.ndarray]:
@@ -43,16 +44,16 @@ def _limits(code: str, left_out: Collection[str]) -> dict[str, int]:
 @cache
 def _into_space(encoder: str, left_out: tuple[str, ...]) -> Callable[[np.ndarray], np.ndarray]:
     """A function from an encoder's vectors to the space's."""
-    first = read_toml(default_language(), RECIPE)["encoder"]
-    limits = _limits(default_language(), left_out)
-    bridge = np.concatenate(_encoded(first, limits, _BRIDGE_STEP))
-    if encoder != first:
-        inputs = np.concatenate(_encoded(encoder, limits, _BRIDGE_STEP))
-        outputs = _into_space(first, left_out)(bridge)
-        return lambda vectors: unit_rows(linear_map(inputs, outputs, vectors))
-    centre = bridge.mean(axis=0)
-    axes = np.linalg.svd(bridge - centre, full_matrices=False)[2][:DIMENSIONS]
-    return lambda vectors: unit_rows((vectors - centre) @ axes.T)
+    first, limits = default_language(), _limits(default_language(), left_out)
+    bridge = np.concatenate(_encoded(encoder, limits, _BRIDGE_STEP))
+    if encoder == read_toml(first, RECIPE)["encoder"]:
+        centre = bridge.mean(axis=0)
+        axes = np.linalg.svd(bridge - centre, full_matrices=False)[2][:DIMENSIONS]
+        return lambda vectors: unit_rows((vectors - centre) @ axes.T)
+    clauses = [c for name, limit in limits.items() for c in _clauses(name, limit)[::_BRIDGE_STEP]]
+    space = _default_space()
+    meanings = unit_rows(count_words(first, clauses, space.words) @ space.vectors)
+    return lambda vectors: unit_rows(linear_map(bridge, meanings, vectors))
 
 
 def _alone(code: str, encoder: str, words: list[str], left_out: tuple[str, ...]) -> np.ndarray:
@@ -60,11 +61,16 @@ def _alone(code: str, encoder: str, words: list[str], left_out: tuple[str, ...])
     return vectors - vectors.mean(axis=0)
 
 
+@cache
+def _default_space() -> SentenceSpace:
+    return SentenceSpace.from_file(language_file(default_language(), FILE_NAME))
+
+
 def _lesson(code: str, encoder: str, left_out: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Words of the default language as this encoder reads them alone, and as they were fitted."""
     if code == default_language():
         return np.empty((0, DIMENSIONS), np.float32), np.empty((0, DIMENSIONS), np.float32)
-    fitted = SentenceSpace.from_file(language_file(default_language(), FILE_NAME))
+    fitted = _default_space()
     words = fitted.words[_LESSON_WORDS]
     return _alone(default_language(), encoder, words, left_out), fitted.lookup(words)
 
@@ -83,13 +89,14 @@ def build(code: str, left_out: tuple[str, ...] = ()) -> SentenceSpace:
     alone = _alone(code, encoder, list(words.values()), left_out)
     fitted = np.arange(len(clauses)) % _CHECK_STEP > 0
     table = fit_table(counts[fitted], targets[fitted], alone, _lesson(code, encoder, left_out))
-    space = SentenceSpace.from_vectors(list(words), table)
-    cosines = (unit_rows(counts[~fitted] @ space.vectors) * targets[~fitted]).sum(axis=1)
+    cosines = (unit_rows(counts[~fitted] @ table) * targets[~fitted]).sum(axis=1)
     print(
         f"{code}: {len(words):,} words, {len(clauses):,} clauses; "
         f"cosine to the encoder on unseen clauses {cosines.mean():.3f}"
     )
-    return space
+    if code != default_language():
+        table = spread_like(table, _default_space().vectors)
+    return SentenceSpace.from_vectors(list(words), table)
 
 
 def main() -> None:

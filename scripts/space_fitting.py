@@ -2,12 +2,14 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import sqrtm
 
 from sentirule.vectors.sentences import unit_rows
 
 _RARITY = 0.001  # a word with this share of all tokens starts at half length
 _STIFFNESS = 0.5  # how firmly a word is held to where it starts
 _ROUNDS, _STEPS = 3, 12
+_COMMON_WORDS = slice(150, 4000)  # without the commonest, which are grammar
 _WELL_SEEN = 12  # clauses
 
 
@@ -38,6 +40,19 @@ def fit_table(
         outputs = np.concatenate([lesson[1], table[known] / damping[known]])
         start = linear_map(inputs, outputs, alone) * damping
     return table
+
+
+def spread_like(table: np.ndarray, model: np.ndarray) -> np.ndarray:
+    """The least change that spreads a table's common words as widely as another's, and as long.
+
+    A mapped encoder crowds words into half the directions, so that "room" would lie near "bed".
+    """
+    own, wanted = (unit_rows(each[_COMMON_WORDS]).astype(float) for each in (table, model))
+    root = sqrtm(own.T @ own).real
+    inverse = np.linalg.inv(root)
+    spread = table @ (inverse @ sqrtm(root @ wanted.T @ wanted @ root).real @ inverse)
+    lengths = [np.linalg.norm(each[_COMMON_WORDS], axis=1).mean() for each in (model, spread)]
+    return (spread * lengths[0] / lengths[1]).astype(np.float32)
 
 
 def linear_map(inputs: np.ndarray, outputs: np.ndarray, new: np.ndarray) -> np.ndarray:

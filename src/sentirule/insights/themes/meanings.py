@@ -1,5 +1,7 @@
 """What each word adds to the meaning of a clause, and which words add nothing to act on."""
 
+import re
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass, fields
 from functools import cache
@@ -29,7 +31,9 @@ COMMON_SHARE, _MOST_DAMPED_SHARE = 0.0025, 0.025
 _STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
 _ROOT_LETTERS = 5  # of a word in a language that has no table
-_STOP_SHARE = 0.0025  # in such a language, a word this common is taken for grammar
+_SAID_BY_ALL = 0.0003, 0.002  # shares of all tokens
+# A very short word in an alphabet, or any with Japanese hiragana, which spells the endings.
+_LIKE_GRAMMAR = re.compile("[^\u2e80-\ud7ff]{1,3}|.*[\u3040-\u309f].*")
 
 
 @dataclass
@@ -171,9 +175,14 @@ class Meanings:
             unknown = [words[at] for at in np.flatnonzero(is_unknown)]
             vectors[is_unknown] = _UNKNOWN_LENGTH * _own_directions(unknown)
         else:
-            vectors = _own_directions([word[:_ROOT_LETTERS] for word in words]) * is_word[:, None]
-            shares = np.array([usage.shares.get(word, 0) for word in words])
-            is_stop |= (shares > _STOP_SHARE) & np.array([len(word) < 5 for word in words], bool)
+            roots, of_root = [word[:_ROOT_LETTERS] for word in words], Counter[str]()
+            for word, share in usage.shares.items():
+                of_root[word[:_ROOT_LETTERS]] += share
+            vectors = _own_directions(roots) * is_word[:, None]
+            shares = np.array([of_root[root] for root in roots])
+            # With no lists, what the pleased and the displeased both often say is the best guess.
+            vague = _ramp(shares, _SAID_BY_ALL)
+            is_stop |= np.array([bool(_LIKE_GRAMMAR.fullmatch(word)) for word in words], np.bool_)
         sorts = [
             (verdict, _VERDICT),
             (vague, _VAGUE),
@@ -198,7 +207,7 @@ class Meanings:
             may_judge=among(opinions.polarities) if opinions else is_word,
             is_stop=is_stop,
             is_negator=roles & NEGATOR > 0,
-            is_opener=among(listed_words(language, "openers")),
+            is_opener=among(listed_words(language, "openers")) | (is_stop & (not self.space)),
             is_first_person=among(listed_words(language, "first_person")),
             may_be_name=may_be_name | is_name,
         )

@@ -1,5 +1,6 @@
 """A theme's heading: a few of its reviewers' words, which most of them would agree with."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ _NEGATION_COST, _USUAL_NEGATION = 0.6, 0.33  # for a negation that few share, or
 _VERDICT_COST, _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.06, 0.1, 0.07, 0.2
 
 _WITHOUT_BRACKETS = str.maketrans("", "", '"“”«»„()[]*')  # a part may have only one of a pair
+
+_PAIR = re.compile("[\u2e80-\u9fff]{2}")
 
 Phrase = tuple[int, ...]  # rows of the word table
 
@@ -73,8 +76,11 @@ class Namer:
 
     def _as_written(self, phrase: Phrase, uses: list[Use]) -> str:
         """The commonest spelling, without shouting."""
+        # A word that is a pair of characters ends with the next token.
+        length = len(phrase) + bool(_PAIR.fullmatch(self.clauses.table.spellings[phrase[-1]]))
+        ends = self.clauses.offsets[1:]
         spellings = Counter(
-            self.clauses.quote(self.texts, clause, first, first + len(phrase))
+            self.clauses.quote(self.texts, clause, first, min(first + length, ends[clause]))
             for clause, first, _ in uses[:5]
         )
         words = min(spellings, key=lambda s: (s.isupper(), -spellings[s], len(s))).split()

@@ -42,10 +42,10 @@ class Signs(NamedTuple):
     narration: float  # the share of its meaning that is what any customer does
 
 
-# A logistic regression on 376 model-labelled clusters from 18 files. It gives log-odds.
-_SIGN_WEIGHTS, _SIGN_BIAS = Signs(14.3, 10.1, 10.4, 1.6, -6.0), -18.6
+# A logistic regression on 391 model-labelled clusters from 18 files. It gives log-odds.
+_SIGN_WEIGHTS, _SIGN_BIAS = Signs(11.1, 11.5, 6.7, 2.9, -5.1), -18.4
 # A large cluster would head the report, so it must be surer: shares of the sample, and least odds.
-_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.5, -1.2)
+_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.0, -0.8)
 
 
 @dataclass(eq=False)
@@ -190,7 +190,9 @@ class Organiser:
             inside = theme.size + sum(narrow.size for narrow in home.narrower)
             if theme.centre @ home.centre < _KIN or inside > _MOST_INSIDE * home.size:
                 return False
-            is_detail = theme.size < _STANDS_ALONE * home.size and self._own_point(home, theme) is None
+            is_detail = (
+                theme.size < _STANDS_ALONE * home.size and self._own_point(home, theme) is None
+            )
             return self._has_point(home) and (is_detail or theme.size < _MINOR * n_reviews)
 
         for theme in sorted(themes, key=lambda theme: -theme.size):
