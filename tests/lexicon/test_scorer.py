@@ -46,7 +46,7 @@ sentences = st.tuples(words, st.sampled_from(".?")).map(lambda pair: [*pair[0], 
 def test_scores_match_a_naive_reading_of_the_paper(reviews):
     texts = [" ".join(" ".join(sentence) for sentence in review) for review in reviews]
     expected = [sum(map(naive_total, review)) / max(len(review), 1) for review in reviews]
-    assert PUBLISHED.score(Scanner("en").scan(texts), SETTINGS) == pytest.approx(expected)
+    assert PUBLISHED.score(PUBLISHED.scanner.scan(texts), SETTINGS) == pytest.approx(expected)
 
 
 def values(text, language="en"):

@@ -10,7 +10,7 @@ from sentirule.lexicon import kernels
 from sentirule.lexicon.word_lists import WordLists
 from sentirule.model_file import require
 from sentirule.text.flags import NEGATOR
-from sentirule.text.language import Language
+from sentirule.text.language import Language, get_language
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 
@@ -47,8 +47,8 @@ class Scorer:
     """Word lists compiled for one language. It is safe to share between threads.
 
     With `whole_sentence`, a negator flips signs up to the sentence's end or the next negator, as
-    published. Otherwise it reaches as far as the scanner's negation does. `words` are further
-    words for `scanner` to know.
+    published, and `scanner` reads no constructions. Otherwise a negator reaches as far as the
+    scanner's negation does. `words` are further words for `scanner` to know.
     """
 
     def __init__(
@@ -63,6 +63,8 @@ class Scorer:
         listed = list(dict.fromkeys([*word_lists.polarities, *lists]))
         phrases = [entry.split(" ") for entry in listed]
         require(all(map(all, phrases)), "an entry is blank")
+        if whole_sentence:
+            language = get_language(language).without_constructions()
         self.scanner = Scanner(language, chain(*phrases, words))
         vocabulary = self.scanner.vocabulary
 
