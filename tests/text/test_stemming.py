@@ -29,3 +29,8 @@ def test_a_stem_keeps_its_commonest_form_in_later_scans():
 def test_a_language_without_a_stemmer_is_refused():
     with pytest.raises(InputError, match="no stemmer"):
         ContentWords("ja", stem=True).scan(["良い"])
+
+
+def test_content_words_hold_no_marker_of_a_construction():
+    words = ContentWords("en").scan(["I wish it were quiet"]).word_lists()
+    assert words == [["wish", "quiet"]]

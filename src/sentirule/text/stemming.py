@@ -20,7 +20,11 @@ from sentirule.text.tokens import Tokens, readable
 NEGATED_PREFIX = "NOT "
 ACCENT_TEXTS = 1000  # enough to see how every word of a frequent rule is written
 
-_scanner = cache(Scanner)
+
+@cache
+def _scanner(language: str) -> Scanner:
+    """Itemsets and the papers' methods count words as they are written, so no marker may show."""
+    return Scanner(get_language(language).without_constructions())
 
 
 @cache
