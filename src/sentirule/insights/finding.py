@@ -16,7 +16,6 @@ from sentirule.insights.themes.reading import FileReader
 from sentirule.insights.topics import ASPECT, Topic
 from sentirule.loading import BUILT_IN, load
 from sentirule.scoring.model import ScoringModel
-from sentirule.text.buffers import as_column
 
 _COVERED = 0.5  # of a found theme's clauses, by one given topic
 _MUCH_OF = 0.35  # of the given topic's clauses
@@ -63,7 +62,7 @@ def find_topics(
     topics = [*given, *found]
     definitions = define(topics, file)
     rivals = [dict(enumerate(given)), dict(enumerate(found, len(given)))]
-    occurrences = find_occurrences(reader, as_column(reviews["text"]), rivals)
+    occurrences = find_occurrences(reader, reviews["text"], rivals)
     mentions = find_mentions(topics, definitions, occurrences, file)
 
     unwanted = _known(mentions, topics, definitions, len(given)) | _rare(

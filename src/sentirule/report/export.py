@@ -11,6 +11,7 @@ from sentirule.errors import InputError
 from sentirule.insights.analysis import Analysis
 from sentirule.insights.tagging import mention_matrix
 from sentirule.insights.topics import OVERALL, is_edited, topics_to_toml
+from sentirule.io.arrays import from_numpy
 from sentirule.io.atomic import atomic_output
 from sentirule.io.writing import check_output, new_column_prefix, write_table, write_workbook
 
@@ -117,13 +118,13 @@ def _tagged_reviews(analysis: Analysis) -> pa.Table:
     topics = analysis.topics.with_row_index("number")
     mentions = analysis.tags.join(topics.select("topic", "number"), on="topic")
     mentioned = mention_matrix(mentions, rows["row"], len(topics)).astype("int8")
-    unread = ~rows["read"].to_numpy()
+    is_read = rows["read"].to_numpy()
     for number, name, kind in topics.select("number", "topic", "kind").iter_rows():
         while name.strip().casefold() in taken:
             name = f"{name} ({kind})"
         taken.add(name.strip().casefold())
         names.append(name)
-        columns.append(pa.array(mentioned[:, [number]].toarray()[:, 0], mask=unread))
+        columns.append(from_numpy(mentioned[:, [number]].toarray()[:, 0], is_read))
     return pa.Table.from_arrays([*own.columns, *columns], [*own.column_names, *names])
 
 

@@ -65,6 +65,7 @@ def _environment() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
+        optimized=False,  # each template runs once, so compiling it is the larger cost
     )
     environment.filters |= {
         "commas": "{:,}".format,

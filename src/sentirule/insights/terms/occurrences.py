@@ -8,7 +8,6 @@ from sentirule.insights.terms.wording import Reader
 from sentirule.insights.topics import ASPECT, KINDS, Topic
 from sentirule.progress import track
 from sentirule.terminal import excerpt
-from sentirule.text.buffers import Column, split
 from sentirule.text.tokens import Tokens
 
 _BLOCK_SIZE = 1 << 22
@@ -42,18 +41,23 @@ class Terms:
         )
 
 
-def find_occurrences(reader: Reader, texts: Column, rivals: list[dict[int, Topic]]) -> pl.DataFrame:
+def find_occurrences(
+    reader: Reader, texts: pl.Series, rivals: list[dict[int, Topic]]
+) -> pl.DataFrame:
     """Each one's `review`, `topic`, `term`, `start`, `end` and whether it is `judged`, by review.
 
     Where terms overlap within one set of `rivals`, the longer wins.
     """
     terms = [Terms(reader, topics, kind) for topics in rivals for kind in KINDS]
     terms = [each for each in terms if each.spelled] or terms[:1]
-    blocks, frames, first_row = split(texts, _BLOCK_SIZE), [], 0
-    for block in track(blocks, "Finding terms", len(blocks)):
+    # Cut in Polars, since the scanner's form of the whole column would be a copy of it.
+    numbers = texts.str.len_bytes().cast(pl.Int64).cum_sum() // _BLOCK_SIZE
+    blocks, frames, first_row = numbers.rle().struct.field("len").to_list(), [], 0
+    for size in track(blocks, "Finding terms", len(blocks)):
+        block = texts.slice(first_row, size)
         found = _locate(reader, reader.scan(block, spans=True), terms)
         frames.append(found.with_columns(pl.col("review") + first_row).sort("review"))
-        first_row += len(block)
+        first_row += size
     return pl.concat(frames)
 
 

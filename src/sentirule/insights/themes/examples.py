@@ -18,6 +18,7 @@ from sentirule.insights.themes.meanings import WordTable
 from sentirule.insights.themes.reading import FileReader
 from sentirule.insights.themes.stances import STANCE_OF_KIND
 from sentirule.insights.topics import Topic
+from sentirule.io.arrays import from_numpy
 from sentirule.terminal import excerpt
 from sentirule.text.ragged import gather_ranges, row_numbers
 from sentirule.text.tokens import readable
@@ -177,5 +178,7 @@ class ExampleMatcher:
 
 def as_marks(starts: np.ndarray, ends: np.ndarray, offsets: np.ndarray) -> pl.Series:
     """A list of [start, end] for each row of a ragged array."""
-    pairs = pa.FixedSizeListArray.from_arrays(np.column_stack([starts, ends]).ravel(), 2)
-    return pl.Series(pa.LargeListArray.from_arrays(offsets, pairs))
+    pairs = pa.FixedSizeListArray.from_arrays(
+        from_numpy(np.column_stack([starts, ends]).ravel()), 2
+    )
+    return pl.Series(pa.LargeListArray.from_arrays(from_numpy(offsets.astype(np.int64)), pairs))
