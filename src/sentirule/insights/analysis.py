@@ -184,6 +184,7 @@ def analyze(
         searched = pl.concat([answers, earlier_answers])
 
     found, located = find_topics(searched, given, language, sentiment.model, judge, seed)
+    pa.default_memory_pool().release_unused()
     everywhere = place_mentions(located, searched)
     mentions = everywhere if baseline is None else everywhere.filter(pl.col("row") < len(rows))
     mentioned = mention_matrix(mentions, counted["row"], len(found))

@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.special import stdtrit
 
 from sentirule.insights.costs import MIN_GROUP, estimate_effects, pool_floored
+from sentirule.insights.tagging import mention_matrix
 from sentirule.insights.topics import ASPECT, PRAISE, PROBLEM, REQUEST, Topic
 
 SIDES = ("negative", "neutral", "positive")
@@ -15,10 +16,12 @@ _KIND_ORDER = pl.Enum([PROBLEM, REQUEST, PRAISE, ASPECT])
 
 def count_topics(topics: list[Topic], mentions: pl.DataFrame) -> pl.DataFrame:
     """One row for each topic, in order: its reviews, and those with a mention of each polarity."""
-    counts = mentions.group_by("number").agg(
-        pl.col("row").n_unique().alias("reviews"),
-        *(pl.col("row").filter(polarity=side).n_unique().alias(side) for side in SIDES),
-    )
+    pairs, rows = mentions.select("row", "number"), mentions["row"].unique().sort()
+    chosen = {"reviews": pairs} | {s: pairs.filter(mentions["polarity"] == s) for s in SIDES}
+    counts = {
+        name: mention_matrix(some, rows, len(topics)).count_nonzero(axis=0).astype(np.int64)
+        for name, some in chosen.items()
+    }
     terms = (
         mentions.select("number", "term")
         .drop_nulls()
@@ -39,10 +42,7 @@ def count_topics(topics: list[Topic], mentions: pl.DataFrame) -> pl.DataFrame:
             orient="row",
         )
         .join(terms, on="number", how="left", maintain_order="left")
-        .join(counts, on="number", how="left", maintain_order="left")
-        .with_columns(
-            pl.col("reviews", *SIDES).fill_null(0).cast(pl.Int64), pl.col("terms").fill_null([])
-        )
+        .with_columns(pl.col("terms").fill_null([]), **counts)
     )
 
 
