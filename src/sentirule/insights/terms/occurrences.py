@@ -33,9 +33,8 @@ class Terms:
         numbers = {codes: n for n, codes in enumerate(dict.fromkeys(filter(None, spelled)))}
         self.spelled, self.kind = list(numbers), kind
         rows = [(numbers[c], *entry) for c, entry in zip(spelled, listed, strict=True) if c]
-        schema = pl.Schema(
-            {"number": pl.Int64, "topic": pl.Int32, "term": pl.Categorical(), "judged": pl.Boolean}
-        )
+        schema = pl.Schema({"number": pl.Int64, "topic": pl.Int32})
+        schema.update({"term": pl.Categorical(), "judged": pl.Boolean()})
         self.table = pl.DataFrame(rows, schema, orient="row").unique(
             ["number", "topic"], keep="first", maintain_order=True
         )
