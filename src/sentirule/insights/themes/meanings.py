@@ -29,6 +29,7 @@ _LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 # Shares of all tokens. "Room" in a hotel's file would otherwise outweigh "small" and "dirty".
 COMMON_SHARE, _MOST_DAMPED_SHARE = 0.0025, 0.025
 _STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
+_MARKER = "("  # begins a token that the scanner adds for a construction
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
 _ROOT_LETTERS = 5  # of a word in a language that has no table
 _SAID_BY_ALL = 0.0003, 0.002  # shares of all tokens
@@ -141,6 +142,7 @@ class Meanings:
         def among(listed: Container[str]) -> np.ndarray:
             return np.array([word in listed for word in words], np.bool_)
 
+        words = [word if word[:1] != _MARKER else "" for word in words]
         usage, language, opinions = self.usage, self.language, shipped_word_lists(self.language)
         is_word = np.array([any(map(str.isalpha, word)) for word in words], np.bool_)
         roles = self.scanner.roles_of(self.scanner.vocabulary.ids(words))
@@ -207,7 +209,7 @@ class Meanings:
             may_judge=among(opinions.polarities) if opinions else is_word,
             is_stop=is_stop,
             is_negator=roles & NEGATOR > 0,
-            is_opener=among(listed_words(language, "openers")) | (is_stop & (not self.space)),
+            is_opener=among(listed_words(language, "openers") | {""}) | (is_stop & (not self.space)),
             is_first_person=among(listed_words(language, "first_person")),
             may_be_name=may_be_name | is_name,
         )

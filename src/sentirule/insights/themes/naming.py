@@ -28,6 +28,7 @@ _LENGTH_COSTS = np.array([0, 0.2, 0.03, 0, 0.01, 0.04, 0.1, 0.2, 0.32])  # by to
 _LEAST_SAID = 0.35
 _SUPPORT_WORTH, _FAIR_SUPPORT, _FULL_SUPPORT = 0.6, 0.2, 0.35  # shares of clauses with a like word
 _STANCE_WORTH, _PLAIN_STANCE = 0.6, 0.75
+_JUDGEMENT_WORTH = 0.12  # for an opinion word or a negation
 _FLUENCY_WORTH = 0.25
 _NEGATION_COST, _USUAL_NEGATION = 0.6, 0.33  # for a negation that few share, or none where many do
 _VERDICT_COST, _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.06, 0.1, 0.07, 0.2
@@ -100,9 +101,10 @@ def _phrases(members: np.ndarray, clauses: Clauses) -> dict[Phrase, list[Use]]:
     for clause in members.tolist():
         low, high = clauses.offsets[clause : clause + 2].tolist()
         rows, flags = clauses.words[low:high], clauses.flags[low:high]
-        is_symbol, is_negated = (flags & SYMBOL > 0).tolist(), (flags & NEGATED > 0).tolist()
+        is_symbol = ((flags & SYMBOL > 0) | (table.spellings[rows] == "")).tolist()
+        is_negated = (flags & NEGATED > 0).tolist()
         is_name, is_stop = table.may_be_name[rows].tolist(), table.is_stop[rows].tolist()
-        is_opener = (table.is_opener[rows] | (rows == 0)).tolist()
+        is_opener = table.is_opener[rows].tolist()
         is_negator, words = [*table.is_negator[rows].tolist(), False], rows.tolist()
         start, stop = 0, high - low
         while start < stop and is_opener[start]:
@@ -155,6 +157,7 @@ def _fit(phrases: list[Phrase], theme: Theme, sample: Sample, clauses: Clauses) 
     scores: np.ndarray = (
         np.where(said >= _LEAST_SAID, said, -np.inf)
         + np.where(repeats, -np.abs(worth[spelled]), worth[spelled]).sum(axis=1)
+        + _JUDGEMENT_WORTH * (table.may_judge | table.is_negator)[padded].any(axis=1)
         - _NEGATION_COST * unlike
         - _LENGTH_COSTS[lengths]
         - _DANGLING_COST * table.is_stop[padded[np.arange(len(padded)), lengths - 1]]

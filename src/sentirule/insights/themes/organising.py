@@ -11,23 +11,25 @@ from sentirule.insights.themes.clauses import Clauses
 from sentirule.insights.themes.grouping import NONE, Sample
 from sentirule.vectors.sentences import unit_rows
 
-_RELATED, _ALIKE, _NEARLY_THE_SAME = 0.48, 0.55, 0.8  # cosines of two centres
+_SAME_HEAD = 0.65
+_RELATED, _ALIKE = 0.48, 0.55  # cosines of two centres
 _SYNONYM = 0.47  # the cosine of two words
 _OWN_ALIKE = 0.42  # the same, for what each says that the other does not
 _LOOSEST = 0.66  # mean cosine to the centre
 _PLAIN = 0.7  # outspokenness
 _LEAST_POINT = 0.4  # of a cluster's meaning
 _OWN_POINT = 0.22  # of a cluster's meaning, carried by words that another lacks
-_KEY_WORDS, _MAIN_WORD = 12, 0.25  # the second is a share of the weightiest one's part
+_KEY_WORDS, _MAIN_WORD = 12, 0.18  # the second is a share of the weightiest one's part
 _SHORT_CLAUSE = 6  # tokens
 _WORD_DOUBT = 3
-_FAULT = 0.2  # the leaning of a word that names what is wrong
+_FAULT = 0.12  # the leaning of a word that names what is wrong
 _TIGHT_ENOUGH = 0.85
 _EMPTIEST = 0.5
 _STANDS_ALONE = 0.3  # of the broad theme's size
 _KIN = 0.44
 _MOST_INSIDE = 0.8  # of its size, so that its name stays true of most
 _MINOR = 0.03  # of the reviews that take the stance
+_SURE_ALONE = 0.5  # log-odds
 _ALWAYS_WITH = 0.8  # of a cluster's reviews
 _PLAINLY_NEW = 4.0  # standard deviations
 
@@ -87,7 +89,7 @@ class Organiser:
         self._leaning = above / (np.bincount(clauses.words, minlength=size) + _WORD_DOUBT)
         # "Room" adds no point to "noisy" in a file where everyone speaks of a room.
         self._point = (1 - self.table.emptiness) * ~(
-            self.table.is_common & (self._leaning < _FAULT)
+            self.table.is_common & (self._leaning < _FAULT) & ~self.table.may_judge
         )
         self._is_short = lengths[sample.clauses] <= _SHORT_CLAUSE
 
@@ -96,7 +98,8 @@ class Organiser:
         numbers = np.unique(clusters[clusters != NONE])
         themes = [self._describe(np.flatnonzero(clusters == number)) for number in numbers]
         themes = self._join(list(filter(self._is_theme, themes)))
-        return self._nest(_without_asides([theme for theme in themes if theme.size >= fewest]))
+        themes = [t for t in themes if t.size >= fewest and not self._is_leftover(t, themes)]
+        return self._nest(_without_asides(themes))
 
     def _describe(self, members: np.ndarray) -> Theme:
         sample, table = self.sample, self.table
@@ -149,7 +152,9 @@ class Organiser:
 
     def _is_same(self, one: Theme, other: Theme) -> bool:
         if not (self._has_point(one) and self._has_point(other)):
-            return bool(one.centre @ other.centre > _NEARLY_THE_SAME)
+            heads = unit_rows(self.table.vectors[[one.key_words[0], other.key_words[0]]])
+            is_plain = [self._own_point(*pair) is None for pair in ((one, other), (other, one))]
+            return bool(heads[0] @ heads[1] > _SAME_HEAD and all(is_plain))
         if self._share_thing_and_fault(one, other):
             return True
         first, second = self._own_point(one, other), self._own_point(other, one)
@@ -180,6 +185,16 @@ class Organiser:
             else:
                 break
         return themes
+
+    def _is_leftover(self, theme: Theme, themes: list[Theme]) -> bool:
+        """As the remarks on "the room" are, once "small rooms" has taken its own."""
+        return theme.odds < _SURE_ALONE and any(
+            other.centre @ theme.centre > _ALIKE
+            and other.odds > max(theme.odds, _SURE_ALONE)
+            and other.size > _STANDS_ALONE * theme.size
+            and self._own_point(theme, other) is None
+            for other in themes
+        )
 
     def _nest(self, themes: list[Theme]) -> list[Theme]:
         """Put a small theme inside a larger one, if it only adds a detail or is close kin."""
