@@ -27,7 +27,7 @@ _VERDICT, _VAGUE, _STOP, _NUMBER, _NAME, _SUBJECT = 0.2, 0.5, 0.45, 0.3, 0.15, 0
 _LIKE_A_VERDICT, _LIKE_A_LISTED_WORD = (0.6, 0.85), (0.7, 0.88)
 _LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 # Shares of all tokens. "Room" in a hotel's file would otherwise outweigh "small" and "dirty".
-COMMON_SHARE, _MOST_DAMPED_SHARE = 0.0025, 0.025
+COMMON_SHARE, _MOST_DAMPED_SHARE = 0.004, 0.025
 _STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
 _MARKER = "("  # begins a token that the scanner adds for a construction
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
@@ -52,7 +52,7 @@ class WordTable:
     is_common: np.ndarray
     is_verdict: np.ndarray
     is_narration: np.ndarray
-    may_judge: np.ndarray  # an opinion word, or any word of a language that lists none
+    is_opinion: np.ndarray
     is_stop: np.ndarray
     is_negator: np.ndarray
     is_opener: np.ndarray
@@ -205,11 +205,12 @@ class Meanings:
             substance,
             is_common=shares > COMMON_SHARE,
             is_verdict=verdict > 0.5,
-            is_narration=narration > _LIKE_A_LISTED_WORD[0],
-            may_judge=among(opinions.polarities) if opinions else is_word,
+            is_narration=narration > _SAME_WORD,
+            is_opinion=among(opinions.polarities if opinions else ()),
             is_stop=is_stop,
             is_negator=roles & NEGATOR > 0,
-            is_opener=among(listed_words(language, "openers") | {""}) | (is_stop & (not self.space)),
+            is_opener=among(listed_words(language, "openers") | {""})
+            | (is_stop & (not self.space)),
             is_first_person=among(listed_words(language, "first_person")),
             may_be_name=may_be_name | is_name,
         )

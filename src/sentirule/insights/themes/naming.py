@@ -27,11 +27,11 @@ _LIKE_WORD = 0.55  # a cosine
 _LENGTH_COSTS = np.array([0, 0.2, 0.03, 0, 0.01, 0.04, 0.1, 0.2, 0.32])  # by tokens
 _LEAST_SAID = 0.35
 _SUPPORT_WORTH, _FAIR_SUPPORT, _FULL_SUPPORT = 0.6, 0.2, 0.35  # shares of clauses with a like word
-_STANCE_WORTH, _PLAIN_STANCE = 0.6, 0.75
-_JUDGEMENT_WORTH = 0.12  # for an opinion word or a negation
+_STANCE_WORTH, _PLAIN_STANCE = 0.5, 0.75
+_JUDGEMENT_WORTH = 0.18  # for an opinion word or a negation
 _FLUENCY_WORTH = 0.25
 _NEGATION_COST, _USUAL_NEGATION = 0.6, 0.33  # for a negation that few share, or none where many do
-_VERDICT_COST, _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.06, 0.1, 0.07, 0.2
+_VERDICT_COST, _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.0, 0.1, 0.07, 0.2
 
 _WITHOUT_BRACKETS = str.maketrans("", "", '"“”«»„()[]*')  # a part may have only one of a pair
 
@@ -153,11 +153,12 @@ def _fit(phrases: list[Phrase], theme: Theme, sample: Sample, clauses: Clauses) 
 
     surplus = (counts @ table.is_negator > 0).mean() - _USUAL_NEGATION
     unlike = np.where(table.is_negator[padded].any(axis=1), -surplus, surplus).clip(min=0)
+    is_judgement = table.is_opinion[words] & ~table.is_verdict[words] | table.is_negator[words]
     said = says[spelled].max(axis=1) @ theme.shares
     scores: np.ndarray = (
         np.where(said >= _LEAST_SAID, said, -np.inf)
         + np.where(repeats, -np.abs(worth[spelled]), worth[spelled]).sum(axis=1)
-        + _JUDGEMENT_WORTH * (table.may_judge | table.is_negator)[padded].any(axis=1)
+        + _JUDGEMENT_WORTH * is_judgement[spelled].any(axis=1)
         - _NEGATION_COST * unlike
         - _LENGTH_COSTS[lengths]
         - _DANGLING_COST * table.is_stop[padded[np.arange(len(padded)), lengths - 1]]

@@ -13,16 +13,17 @@ from sentirule.vectors.sentences import unit_rows
 
 _SAME_HEAD = 0.65
 _RELATED, _ALIKE = 0.48, 0.55  # cosines of two centres
-_SYNONYM = 0.47  # the cosine of two words
+# Cosines of two words. Related faults are mostly one ("slow", "wait"), and related things are not.
+_SAME_FAULT, _SAME_THING = 0.45, 0.58
 _OWN_ALIKE = 0.42  # the same, for what each says that the other does not
 _LOOSEST = 0.66  # mean cosine to the centre
-_PLAIN = 0.7  # outspokenness
+_PLAIN = 0.2  # of a cluster's meaning, in opinion words
 _LEAST_POINT = 0.4  # of a cluster's meaning
 _OWN_POINT = 0.22  # of a cluster's meaning, carried by words that another lacks
 _KEY_WORDS, _MAIN_WORD = 12, 0.18  # the second is a share of the weightiest one's part
 _SHORT_CLAUSE = 6  # tokens
 _WORD_DOUBT = 3
-_FAULT = 0.12  # the leaning of a word that names what is wrong
+_FAULT = 0.18  # the leaning of a word that names what is wrong
 _TIGHT_ENOUGH = 0.85
 _EMPTIEST = 0.5
 _STANDS_ALONE = 0.3  # of the broad theme's size
@@ -38,16 +39,17 @@ class Signs(NamedTuple):
     """What tells a theme ("claims take months") from a part of many stories ("I called")."""
 
     tightness: float  # the mean cosine to the centre
-    outspokenness: float  # how surely its clauses take the stance by their wording alone
-    leaning: float  # how much more than usual its words do so, wherever they are used
+    sureness: float  # the mean probability that its clauses take the stance
+    opinion: float  # the share of its meaning that is in opinion words
+    point: float  # the share that is neither vague nor the subject of every review
     brevity: float  # the share of short clauses
     narration: float  # the share of its meaning that is what any customer does
 
 
 # A logistic regression on 391 model-labelled clusters from 18 files. It gives log-odds.
-_SIGN_WEIGHTS, _SIGN_BIAS = Signs(11.1, 11.5, 6.7, 2.9, -5.1), -18.4
+_SIGN_WEIGHTS, _SIGN_BIAS = Signs(14.3, 13.0, 5.5, 1.7, 2.3, -5.5), -23.6
 # A large cluster would head the report, so it must be surer: shares of the sample, and least odds.
-_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.0, -0.8)
+_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-1.8, -0.3)
 
 
 @dataclass(eq=False)
@@ -72,7 +74,7 @@ class Theme:
 
 
 class Organiser:
-    """`chances` has each clause's probability of the stance, by its wording alone.
+    """`chances` has each clause's probability of the stance.
 
     `is_recent` marks the sample's clauses from the file's newest reviews.
     """
@@ -82,15 +84,15 @@ class Organiser:
     ) -> None:
         self.table, self.sample, self.is_recent = clauses.table, sample, is_recent
         lengths, size = clauses.lengths, len(self.table.vectors)
-        self._outspoken = chances[sample.clauses]
         # In a file of complaints alone, no word could stand out from the mean.
         usual = min(np.average(chances, weights=lengths), 0.4)
         above = np.bincount(clauses.words, (chances - usual).repeat(lengths), size)
         self._leaning = above / (np.bincount(clauses.words, minlength=size) + _WORD_DOUBT)
         # "Room" adds no point to "noisy" in a file where everyone speaks of a room.
         self._point = (1 - self.table.emptiness) * ~(
-            self.table.is_common & (self._leaning < _FAULT) & ~self.table.may_judge
+            self.table.is_common & (self._leaning < _FAULT) & ~self.table.is_opinion
         )
+        self._may_be_fault = self.table.is_opinion | ~self.table.is_opinion.any()
         self._is_short = lengths[sample.clauses] <= _SHORT_CLAUSE
 
     def organise(self, clusters: np.ndarray, fewest: int) -> list[Theme]:
@@ -110,8 +112,9 @@ class Organiser:
         parts /= parts.sum()
         signs = Signs(
             tightness=min((directions @ centre).mean(), _TIGHT_ENOUGH),
-            outspokenness=self._outspoken[members].mean(),
-            leaning=parts @ self._leaning[words],
+            sureness=sample.weights[members].mean(),
+            opinion=parts @ table.is_opinion[words],
+            point=parts @ self._point[words],
             brevity=self._is_short[members].mean(),
             narration=parts @ table.is_narration[words] * (counts @ table.is_negator == 0).mean(),
         )
@@ -130,7 +133,9 @@ class Organiser:
 
     def _are_alike(self, words: np.ndarray, others: np.ndarray) -> np.ndarray:
         vectors = self.table.vectors
-        return unit_rows(vectors[words]) @ unit_rows(vectors[others]).T >= _SYNONYM
+        judges = self.table.is_opinion[words][:, None] | self.table.is_opinion[others]
+        least = np.where(judges, _SAME_FAULT, _SAME_THING)
+        return unit_rows(vectors[words]) @ unit_rows(vectors[others]).T >= least
 
     def _own_point(self, theme: Theme, other: Theme) -> np.ndarray | None:
         """What one says and the other does not, if that is much: "gasket" in "gasket cracked"."""
@@ -144,11 +149,11 @@ class Organiser:
     def _share_thing_and_fault(self, one: Theme, other: Theme) -> bool:
         words = self._main_words(one)
         shared = words[self._are_alike(words, self._main_words(other)).any(axis=1)]
-        return not self._are_alike(shared[self.table.may_judge[shared]], shared).all()
+        return not self._are_alike(shared[self._may_be_fault[shared]], shared).all()
 
     def _has_point(self, theme: Theme) -> bool:
         """A theme such as "the food was bad" has none. It is near to everything but says little."""
-        return bool(theme.shares @ self._point[theme.key_words] > _LEAST_POINT)
+        return bool(theme.signs.point > _LEAST_POINT)
 
     def _is_same(self, one: Theme, other: Theme) -> bool:
         if not (self._has_point(one) and self._has_point(other)):
@@ -159,7 +164,11 @@ class Organiser:
             return True
         first, second = self._own_point(one, other), self._own_point(other, one)
         if first is not None and second is not None:  # "freezes" and "hangs", but not two parts
-            return bool(one.centre @ other.centre > _ALIKE and first @ second > _OWN_ALIKE)
+            return bool(
+                one.centre @ other.centre > _ALIKE
+                and first @ second > _OWN_ALIKE
+                and self.table.is_opinion[[one.key_words[0], other.key_words[0]]].any()
+            )
         if first is None and second is None:
             return True
         # A few clauses with only "staff" or only "rude" are other words for "rude staff".
@@ -231,6 +240,6 @@ def _without_asides(themes: list[Theme]) -> list[Theme]:
         return []
     sizes, reviews = [theme.size for theme in themes], np.concatenate([t.reviews for t in themes])
     holds = sparse.csr_array((np.ones(len(reviews)), reviews, np.cumsum([0, *sizes])))
-    is_plain = np.array([theme.signs.outspokenness >= _PLAIN for theme in themes])
+    is_plain = np.array([theme.signs.opinion >= _PLAIN for theme in themes])
     shared = (holds @ holds.T).toarray()[:, is_plain].max(axis=1, initial=0) / sizes
     return list(compress(themes, is_plain | (shared <= _ALWAYS_WITH)))

@@ -26,9 +26,11 @@ _SLANTS = ("complaint", "praise", "request")
 _SIGNS = np.array([-1, 1], np.float32)
 _SUREST = 5.0  # no one model's log-odds count for more
 _ASPECT_SHARE = 0.6  # of the two models' say
-# In log-odds. The stars are about something, so the fewer clauses a review has, the more they say.
-_STARS, _STARS_OF_ONE_CLAUSE = 0.8, 2.4
-_WITHOUT_STARS = 0.6  # the model's reading of the whole review, as a share of what stars say
+# In log-odds. The stars are about something, so the fewer clauses a review has, the more they say
+# of each. A long one is mostly a story, whose steps the models take for more than they are.
+_STARS_OF_ONE_CLAUSE, _STORY = 4.5, 1.5
+_STARS_AGAINST = 0.8  # a complaint in a pleased review, and praise in an angry one
+_WITHOUT_STARS = 0.3  # the model's reading of the whole review, as a share of what stars say
 _TAUGHT, _FIRST_PERSON, _SLANT, _REQUEST = 4.0, -0.8, 5.0, 3.0
 _DENIAL, _ONLY_THE_PLEASED = 4.0, (0.4, 0.9)  # in full from the second mean mood
 _WORD_DOUBT = 5  # uses of a word before they count for half
@@ -71,8 +73,8 @@ def rating_odds(reviews: pl.DataFrame, owners: np.ndarray) -> np.ndarray:
     """What its review's stars add for each clause. `owners` has each one's row of `reviews`."""
     agrees = moods(reviews)[:, None] * _SIGNS
     n_clauses = np.bincount(owners, minlength=len(reviews)).clip(min=1)
-    say = np.maximum(_STARS_OF_ONE_CLAUSE / np.sqrt(n_clauses, dtype=np.float32), _STARS)
-    return (agrees * np.where(agrees > 0, say[:, None], _STARS))[owners]
+    say = (_STARS_OF_ONE_CLAUSE / np.sqrt(n_clauses, dtype=np.float32) - _STORY).clip(min=-0.5)
+    return (agrees * np.where(agrees > 0, say[:, None], _STARS_AGAINST))[owners]
 
 
 @dataclass

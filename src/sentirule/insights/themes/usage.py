@@ -19,7 +19,7 @@ _FREQUENT_NAME, _FREQUENT_SUBJECT = 0.03, 0.01  # uses for each review
 _ORDINARY_RANK = (
     3000  # in the sentence space; "TV" and "WiFi" come before it, and most brands after
 )
-_SIDE_DOUBT = 300  # tokens
+_FEWEST_OF_A_SIDE = 300  # tokens
 _LEAST_SHARE = 0.0003
 _FEWEST_TOKENS = 5000  # in a smaller file, a share says little
 
@@ -107,7 +107,7 @@ class Usage:
         pleased = count(words[is_pleased.repeat(np.diff(tokens.offsets))])
         shares = np.minimum(
             *(
-                (side + _SIDE_DOUBT * shares) / (side.sum() + _SIDE_DOUBT)
+                side / side.sum() if side.sum() >= _FEWEST_OF_A_SIDE else shares
                 for side in (pleased, totals - pleased)
             )
         )
