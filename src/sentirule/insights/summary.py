@@ -100,7 +100,7 @@ def rank_topics(table: pl.DataFrame, n_read: int, now: dict[str, float]) -> pl.D
         pl.col("parent").is_not_null(),
         -sign * cost * pl.col("share_now"),
         -pl.when(pl.col("kind") == ASPECT).then("share").otherwise("share_now"),
-        "number",
+        "topic",
         nulls_last=True,
     )
 

@@ -12,7 +12,7 @@ from sentirule.insights.themes.grouping import Sample, find_clusters
 from sentirule.insights.themes.naming import Namer
 from sentirule.insights.themes.organising import Organiser, Theme
 from sentirule.insights.themes.reading import FileReader
-from sentirule.insights.themes.stances import ASKS, STANCE_OF_KIND, judge_texts
+from sentirule.insights.themes.stances import STANCE_OF_KIND, judge_texts
 from sentirule.insights.topics import PRAISE, PROBLEM, REQUEST, Topic
 
 # For each kind: the most themes, and the most clauses in which to look for them.
@@ -31,11 +31,6 @@ class Discovery:
         self.file, readers = file, list(file.readers.values())
         self.clauses = Clauses.concatenate([reader.sample.clauses for reader in readers])
         self.odds = np.concatenate([reader.odds for reader in readers])
-        self.own_odds = np.concatenate([reader.own_odds for reader in readers])
-        # A short answer leaves it to the question to say what is wrong: "breakfast", under "cons".
-        is_answer = file.reviews["slant"].is_not_null().to_numpy()[self.clauses.reviews]
-        is_bare = is_answer & (self.clauses.lengths <= _BARE_ANSWER)
-        self.own_odds[is_bare] = self.odds[is_bare, : self.own_odds.shape[1]]
         self.is_main = np.arange(len(self.clauses)) < len(file.main.odds)
 
     def find(self, kind: str) -> list[Topic]:
@@ -46,10 +41,8 @@ class Discovery:
         if len(sample.clauses) < (fewest := fewest_reviews(n_reviews)):
             return []
         clusters = find_clusters(sample, clauses.table.emptiness < 0.5, fewest)
-        # With no model to read the wording, or for a request, the stance is all that there is.
-        wording = self.own_odds if stance != ASKS and self.file.main.judge else self.odds
         is_recent = self.file.reviews["is_recent"].to_numpy()[sample.reviews]
-        organiser = Organiser(clauses, expit(wording[:, stance]), sample, is_recent)
+        organiser = Organiser(clauses, expit(self.odds[:, stance]), sample, is_recent)
         themes = organiser.organise(clusters, fewest)
         themes = themes[:most_themes] + list(filter(organiser.is_new, themes[most_themes:]))
         return self._as_topics(themes, kind, sample, clusters)

@@ -49,7 +49,7 @@ class Signs(NamedTuple):
 # A logistic regression on 391 model-labelled clusters from 18 files. It gives log-odds.
 _SIGN_WEIGHTS, _SIGN_BIAS = Signs(14.3, 13.0, 5.5, 1.7, 2.3, -5.5), -23.6
 # A large cluster would head the report, so it must be surer: shares of the sample, and least odds.
-_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-1.8, -0.3)
+_SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.2, -0.4)
 
 
 @dataclass(eq=False)

@@ -71,10 +71,10 @@ class LanguageReader:
 
         self.sample = block = self._cut(sample, tokens)
         everything = np.arange(len(block.clauses))
-        self.own_odds, _ = self._judge_wording(block, everything, NO_PLACES)
-        rated = self.own_odds + stances.rating_odds(sample, block.owners)
+        own_odds, _ = self._judge_wording(block, everything, NO_PLACES)
+        rated = own_odds + stances.rating_odds(sample, block.owners)
         self._lessons = stances.Lessons.from_clauses(block.clauses, rated, moods[block.owners])
-        self.odds = self._in_context(block, everything, self.own_odds)
+        self.odds = self._in_context(block, everything, own_odds)
 
     def read(self, reviews: pl.DataFrame) -> Block:
         return self._cut(reviews, self.scanner.scan(reviews["text"], spans=True))
