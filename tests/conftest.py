@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ENCODER_WORDS = "the soup was good bad but service slow query : , . ##s"
+WITH_EXTRAS = "Run `make test EXTRAS=dev,encoder,papers,spark`."
+# What to do about a skipped test, by the first of these that its reason holds.
+REMEDIES = {
+    "SENTIRULE_DATA": "Set it to a folder of the data sets that docs/contributing.md lists.",
+    "en_core_web_sm": "With the papers extra, run `.venv/bin/spacy download en_core_web_sm`.",
+    "could not import": WITH_EXTRAS,
+    "needs an extra": WITH_EXTRAS,
+    "not on PATH": "Install that browser.",
+    "needs Java": "Install a Java runtime.",
+}
 
 
 @pytest.fixture(scope="session")
@@ -64,3 +75,16 @@ def save(tmp_path):
 def small_blocks(monkeypatch):
     """Make a file of a few kilobytes take many batches."""
     monkeypatch.setattr(streams, "BLOCK_BYTES", 512)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Say what was skipped, and how to run it."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    if not reasons:
+        return
+    terminalreporter.section("skipped tests, and how to run them")
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{count:4} skipped: {reason}")
+        if remedy := next((REMEDIES[sign] for sign in REMEDIES if sign in reason), None):
+            terminalreporter.line(f"     {remedy}")
