@@ -36,7 +36,7 @@ from sentirule.vectors.sentences import SentenceSpace, sentence_space
 
 LANGUAGES = languages_with("recipe.toml")
 WEIGHTING = Weighting(smoothing=6.0, power=0.5, concession=0.5)
-PLAIN_OPINION = 0.5  # the size of "nice" or "slow" in the word lists
+PLAIN_OPINION = 0.5  # the strength of "nice" or "slow" in the word lists
 
 
 @dataclass

@@ -28,14 +28,14 @@ ROWS_OF_EACH_POLE = 4000  # from each source
 SPACE_FREEDOM = 2e-4  # the regression's C; the word lists' columns are scaled to be almost free
 LIST_SCALE = 90
 CANDIDATES = 8000  # of the borrower's commonest words
-LEAST_SIZE = 0.08  # of a new rule, on the scale of the word lists
+LEAST_STRENGTH = 0.08  # of a new rule, on the scale of the word lists
 GAIN = 1.6  # a borrower has less else to go by than the lender had
 LIKE_PEOPLE = 0.5  # a word with this cosine to a word for a group of people borrows nothing
 
 
 @cache
 def borrowed_direction(code: str) -> np.ndarray:
-    """Its product with a word's vector is that word's size, on the scale of the word lists."""
+    """Its product with a word's vector is that word's polarity, on the scale of the word lists."""
     rows = pl.concat(
         part.head(ROWS_OF_EACH_POLE)
         for source in recipe(code).lends
@@ -76,7 +76,7 @@ def add_borrowed(
     barred: set[str],
     people: set[str],
 ) -> RuleTable:
-    """Each plain word gains its share of `unit`, the class weights of praise of size 1."""
+    """Each plain word gains its share of `unit`, the class weights of praise of strength 1."""
     rules, words, negated = single_words(table.patterns)
     is_plain = ~negated & np.char.isalpha(words)  # not the marker of a construction
     own = np.array(words)[is_plain].tolist()
@@ -86,9 +86,9 @@ def add_borrowed(
     taken = barred | people | set(own)
     new = [word for word in space.words[:CANDIDATES] if word.isalpha() and word not in taken]
     vectors = space.lookup(new)
-    sizes = vectors @ direction
+    polarities = vectors @ direction
     likeness = (unit_rows(vectors) @ unit_rows(space.lookup(sorted(people))).T).max(axis=1)
-    kept = np.flatnonzero((np.abs(sizes) >= LEAST_SIZE) & (likeness < LIKE_PEOPLE))
+    kept = np.flatnonzero((np.abs(polarities) >= LEAST_STRENGTH) & (likeness < LIKE_PEOPLE))
     patterns = Patterns.of_terms([new[at]] for at in kept)
-    added = RuleTable.of(patterns, np.outer(sizes[kept], unit), BUILT_IN)
+    added = RuleTable.of(patterns, np.outer(polarities[kept], unit), BUILT_IN)
     return RuleTable.concatenate([replace(table, weights=weights), added])

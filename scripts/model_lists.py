@@ -22,12 +22,12 @@ Codes = tuple[int, ...]
 
 
 def listed_polarities(code: str) -> dict[str, float]:
-    """Each entry as it is written, with its signed size. A phrase of size 0 is no opinion."""
+    """Each entry as it is written, with its polarity. A phrase of polarity 0 is no opinion."""
     polarities: dict[str, float] = {}
     for name in ("opinions.toml", "written/words.toml"):
         entries = written_entries(language_file(code, name))[::-1]
-        polarities |= {entry: 0.0 for entry, size, bit in entries if not (size or bit)}
-        polarities |= {entry: size for entry, size, _ in entries if size}
+        polarities |= {entry: 0.0 for entry, polarity, bit in entries if not (polarity or bit)}
+        polarities |= {entry: polarity for entry, polarity, _ in entries if polarity}
     return polarities
 
 
@@ -43,9 +43,9 @@ def word_classes(language: Language) -> dict[str, set[str]]:
 
 
 def listed_rules(scanner: Scanner, vocabulary: Vocabulary) -> dict[Codes, np.ndarray]:
-    """The size of each listed rule in each sense. New words are added to `vocabulary`.
+    """The strength of each listed rule in each sense. New words are added to `vocabulary`.
 
-    A phrase has only what its listed parts lack, so that their sum is the phrase's own size.
+    A phrase has only what its listed parts lack, so that their sum is the phrase's own polarity.
     """
     classes = word_classes(scanner.language)
     barred = set(vocabulary.add(sorted(classes["topics"] | classes["people"])).tolist())
@@ -53,12 +53,12 @@ def listed_rules(scanner: Scanner, vocabulary: Vocabulary) -> dict[Codes, np.nda
     leaning = [each.marker for each in scanner.language.constructions if each.leaning]
     markers = set(vocabulary.add(leaning).tolist())
     wanted: dict[Codes, np.ndarray] = {}
-    for codes, size, denied in _readings(scanner, vocabulary):
+    for codes, polarity, denied in _readings(scanner, vocabulary):
         if codes and (markers if len(codes) > 1 else barred).isdisjoint(c >> 1 for c in codes):
-            sense = (DENIED_PRAISE if denied else PRAISE) + (size < 0)
+            sense = (DENIED_PRAISE if denied else PRAISE) + (polarity < 0)
             if sense == DENIED_FAULT:
-                size = _DENIED_ABUSE if size <= -1 else _DENIED_COMPLAINT
-            wanted.setdefault(codes, np.eye(len(SENSES))[sense] * abs(size))
+                polarity = _DENIED_ABUSE if polarity <= -1 else _DENIED_COMPLAINT
+            wanted.setdefault(codes, np.eye(len(SENSES))[sense] * abs(polarity))
     rules: dict[Codes, np.ndarray] = {}
     for codes in sorted(wanted, key=len):
         parts = {codes[a:b] for b in range(len(codes) + 1) for a in range(b)}
@@ -67,7 +67,7 @@ def listed_rules(scanner: Scanner, vocabulary: Vocabulary) -> dict[Codes, np.nda
 
 
 def _readings(scanner: Scanner, vocabulary: Vocabulary) -> Iterator[tuple[Codes, float, bool]]:
-    """The codes that each entry can have in a text, its size, and whether they deny it."""
+    """The codes that each entry can have in a text, its polarity, and whether they deny it."""
     language, polarities = scanner.language, listed_polarities(scanner.language.code)
 
     def read(frame: str) -> list[Codes]:
@@ -83,14 +83,14 @@ def _readings(scanner: Scanner, vocabulary: Vocabulary) -> Iterator[tuple[Codes,
     negators = set(vocabulary.ids(language.roles["negators"]).tolist())
     alone, inside = read("{}"), read(f"{_NEXT_WORD} {{}} {_NEXT_WORD}")
     negated = read(f"{language.roles['negators'][0]} {_NEXT_WORD} {{}}")
-    sizes = list(polarities.values())
-    yield from ((codes, size, False) for codes, size in zip(alone, sizes, strict=True))
-    for plain, within, after_negator, size in zip(alone, inside, negated, sizes, strict=True):
+    values = list(polarities.values())
+    yield from ((codes, polarity, False) for codes, polarity in zip(alone, values, strict=True))
+    for plain, within, after_negator, polarity in zip(alone, inside, negated, values, strict=True):
         # A phrase with a negator of its own means the same inside another's scope.
         denied = negators.isdisjoint(code >> 1 for code in plain)
         if len(within) == len(plain) + 2:
-            yield within[1:-1], size, False
+            yield within[1:-1], polarity, False
         if len(after_negator) == len(plain) + 2:
-            yield after_negator[2:], size, denied and bool(size)
+            yield after_negator[2:], polarity, denied and bool(polarity)
         if denied:
-            yield tuple(code ^ 1 for code in plain), size, bool(size)
+            yield tuple(code ^ 1 for code in plain), polarity, bool(polarity)

@@ -51,7 +51,10 @@ def training_rows(code: str, leave_out: Collection[str] = ()) -> pl.DataFrame:
 
 
 def _folds(rows: pl.DataFrame) -> pl.Expr:
-    """Whole subjects if there are enough, largest first to the lightest fold. Otherwise rows."""
+    """Whole subjects if there are enough, largest first to the lightest fold. Otherwise rows.
+
+    Unlike `deal_folds`, this evens out the rows' weights, and spreads the written rows.
+    """
     dealt = pl.int_range(pl.len()) % N_FOLDS
     sizes = rows.filter(pl.col("subject") != WRITTEN).group_by("subject").agg(pl.sum("weight"))
     if len(sizes) < 2:

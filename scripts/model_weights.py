@@ -28,7 +28,7 @@ LISTED_VARIANCE, LEAST_VARIANCE, BIAS_VARIANCE = 0.5, 0.1, 0.001
 POLARITY_NOISE, NEUTRALITY_NOISE = 2.0, 7.0  # of a label, against a variance of about 1 for a rule
 STARS_IN_CLAUSE = 0.6  # how far its review's stars move the teacher's verdict on a clause
 NEUTRAL_ROW_WEIGHT = 0.3  # in fitting polarity
-OPINION_START = -0.5  # an opinion word counts against a plain fact by this times its size
+OPINION_START = -0.5  # an opinion word counts against a plain fact by this times its strength
 MOST_NEUTRAL_BOOST = 3.0  # more would let a handful of neutral rows claim common words
 # The weight of each class in calibration, before the recipe's `neutral_share`. Sources without
 # three-star reviews hold the longest texts, and keep length alone from making a review neutral.

@@ -6,10 +6,11 @@ import numpy as np
 
 from sentirule.aspects.background import Passage, Vectors
 from sentirule.aspects.mentions import Mentions
-from sentirule.kernel.encoder import SentenceEncoder, unit_rows
+from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.weights import Features, KernelWeights
 from sentirule.model_file import Parts, require
 from sentirule.text.tokens import Tokens
+from sentirule.vectors.sentences import unit_rows
 
 _REACH = 12  # tokens on each side of a mention
 

@@ -16,7 +16,7 @@ _COLUMNS = 129  # polarity, and the main half of the sentence space
 
 
 def word_traits(background: Background, meaning: float, usage: float) -> np.ndarray:
-    """For each word id, its vector in the language's word space and its usage, so weighted."""
+    """For each word id, its vector in the sentence space and its usage, so weighted."""
     words = background.scanner.vocabulary.words
     traits = np.zeros((len(words), background.usage.shape[1]), np.float32)
     traits[background.word_ids] = background.usage * np.float32(usage / 127)

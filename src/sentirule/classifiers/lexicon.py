@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("sentirule")
 
-_UNRATED_SIZE = 0.5  # of a listed word that the `sizes` file lacks
+_UNRATED_STRENGTH = 0.5  # of a listed word that the `sizes` file lacks
 # Unfitted: the labels from low to high, the thresholds between them, and the slope of the odds.
 _SCALES: dict[int, tuple[list[Label], list[float]]] = {
     2: (["negative", "positive"], [0.0]),
@@ -218,10 +218,10 @@ def _word_lists(language: Language, lexicon: str | None, sizes: str | None) -> W
         lists = lists.with_polarities(read_polarities(lexicon, language), language)
     if sizes:
         rated = read_polarities(sizes, language)
-        resized = {
-            e: copysign(rated.get(e, _UNRATED_SIZE), old) for e, old in lists.polarities.items()
+        rerated = {
+            e: copysign(rated.get(e, _UNRATED_STRENGTH), old) for e, old in lists.polarities.items()
         }
-        lists = lists.plus(resized)
+        lists = lists.plus(rerated)
     return lists
 
 

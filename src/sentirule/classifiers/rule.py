@@ -11,7 +11,7 @@ class RuleClassifier(RuleTrainer, TextClassifier):
     Args:
         language: A code such as "en" or "es", or "auto". Others train on plain terms.
         max_rules: The most rules to keep.
-        extend: Spread weight to related words through a word space.
+        extend: Spread weight to related words through the sentence space.
         prior: A rule model to start from, or its name or path. "auto" takes the language's
             built-in model, and None takes none. It is ignored if the labels do not follow it.
         ordered: The labels from low to high, if they lie on a scale.

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sentirule.cli.printing import announce
 from sentirule.errors import InputError
 
 if TYPE_CHECKING:
     from sentirule.scoring.model import ScoringModel
+    from sentirule.text.buffers import Texts
 
 
 def open_model(name: str, overrides: Path | None = None) -> "ScoringModel":
@@ -23,7 +24,7 @@ def open_model(name: str, overrides: Path | None = None) -> "ScoringModel":
 
 
 def model_for(
-    texts: Any, model: str | None, language: str, overrides: Path | None
+    texts: "Texts", model: str | None, language: str, overrides: Path | None
 ) -> "ScoringModel":
     """The model that was named, or else the built-in ones, for a file that has these texts."""
     from dataclasses import replace
@@ -49,7 +50,7 @@ def announce_languages(counts: Counter[str]) -> None:
         announce(f"Languages: {listed} (set one with --language or --model).")
 
 
-def built_in_for(texts: Any, language: str, suffix: str) -> str:
+def built_in_for(texts: "Texts", language: str, suffix: str) -> str:
     """The name of the one built-in model of a kind for some texts."""
     from sentirule.loading import BUILT_IN, language_for
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from sentirule.kernel.encoder import SentenceEncoder, unit_rows
+from sentirule.kernel.encoder import SentenceEncoder
 from sentirule.kernel.weights import Features
 from sentirule.model_file import Parts, require
 from sentirule.rules.blending import tones
@@ -27,6 +27,7 @@ from sentirule.text.flags import CONCEDED, NEGATED, SENTENCE_START
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
+from sentirule.vectors.sentences import unit_rows
 from sentirule.vectors.space import WordVectors
 
 SUMMARY_COLUMNS = 8

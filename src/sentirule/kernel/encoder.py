@@ -13,6 +13,7 @@ import numpy as np
 from sentirule.errors import InputError, import_extra
 from sentirule.model_file import Parts, require
 from sentirule.progress import track
+from sentirule.vectors.sentences import unit_rows
 
 _MAX_WINDOW = 512
 _BATCH_TOKENS = {"cpu": 2048, "other": 32768}
@@ -35,13 +36,7 @@ class Encoded:
         last = np.maximum(first, np.searchsorted(self.token_spans[:, 0], ends))
         sums = np.zeros((len(self.token_vectors) + 1, len(self.vector)))
         np.cumsum(self.token_vectors, axis=0, dtype=float, out=sums[1:])
-        return unit_rows(sums[last] - sums[first])
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Scale each row to length 1, leaving zero rows as they are."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
+        return unit_rows(sums[last] - sums[first]).astype(np.float32)
 
 
 class _Habits(NamedTuple):

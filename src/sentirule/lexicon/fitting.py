@@ -16,7 +16,7 @@ _MIN_TEXTS = 5
 _MIN_Z = 3.0  # standard errors between a word's texts and the rest
 _MIN_GAP = 0.3  # the same gap in standard deviations, which common words do not reach
 _DOUBT = 10  # as if this many more texts held the word and were average
-_MAX_INDUCED_SIZE = 0.75
+_MAX_INDUCED_STRENGTH = 0.75
 _PRIOR_ROWS = 20  # how many texts the default settings are worth
 _BOUNDS = ([0.05, 0.05, 0, 0], 10)
 
@@ -36,12 +36,13 @@ def induce_words(scorer: Scorer, tokens: Tokens, ranks: np.ndarray) -> dict[str,
     gaps = sums / (counts + _DOUBT)
     errors = np.sqrt(counts * (1 - counts / len(ranks)))
     clear = (counts >= _MIN_TEXTS) & (abs(sums) >= _MIN_Z * errors) & (abs(gaps) >= _MIN_GAP)
-    polarities = gaps.clip(-_MAX_INDUCED_SIZE, _MAX_INDUCED_SIZE)
+    polarities = gaps.clip(-_MAX_INDUCED_STRENGTH, _MAX_INDUCED_STRENGTH)
     found = {
         words[at]: float(polarities[at]) for at in np.flatnonzero(clear) if words[at].isalpha()
     }
     usable = scorer.word_lists.with_polarities(found, scorer.scanner.language).polarities
-    return {word: size for word, size in usable.items() if word not in scorer.word_lists.polarities}
+    listed = scorer.word_lists.polarities
+    return {word: polarity for word, polarity in usable.items() if word not in listed}
 
 
 def score_parts(scorer: Scorer, tokens: Tokens) -> np.ndarray:

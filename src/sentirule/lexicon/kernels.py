@@ -14,7 +14,7 @@ AMPLIFICATION = 2.5
 MITIGATION = 0.4
 MODIFIER_REACH = 2
 DENIAL_REACH = 3
-STRONG = 0.4  # a text is mixed if values of this size pull both ways, neither twice as hard
+STRONG = 0.4  # a text is mixed if values this strong pull both ways, neither twice as hard
 
 TOTALS = SCORE, SENTENCES, MATCHES, MIXED = range(4)
 

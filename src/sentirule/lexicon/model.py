@@ -7,7 +7,7 @@ import numpy as np
 
 from sentirule.lexicon import kernels
 from sentirule.lexicon.scorer import Scorer, Settings
-from sentirule.lexicon.word_lists import MAX_SIZE, WordLists
+from sentirule.lexicon.word_lists import MAX_STRENGTH, WordLists
 from sentirule.model_file import Parts, require
 from sentirule.scoring.calibration import Calibration
 from sentirule.scoring.classes import Classes
@@ -106,7 +106,7 @@ class LexiconModel(ScoringModel):
     def from_parts(cls, parts: Parts) -> Self:
         classes = Classes.from_parts(parts.child("classes"))
         settings = Settings(**parts.settings["settings"])
-        require(all(0 <= value <= MAX_SIZE for value in astuple(settings)), "bad settings")
+        require(all(0 <= value <= MAX_STRENGTH for value in astuple(settings)), "bad settings")
         return cls(
             classes,
             WordLists.from_parts(parts.child("word_lists")),

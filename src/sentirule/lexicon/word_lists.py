@@ -17,7 +17,7 @@ from sentirule.text.entries import entries
 from sentirule.text.language import Language
 from sentirule.text.scanner import Scanner
 
-MAX_SIZE = 100
+MAX_STRENGTH = 100
 
 _LISTS = {
     "amplifiers": kernels.AMPLIFIER,
@@ -50,7 +50,10 @@ class WordLists:
         taken = {entry for entry, bits in self.lists.items() if bits != kernels.VERB}
         taken.update(word for words in language.roles.values() for word in words)
         return replace(
-            self, polarities={e: size for e, size in polarities.items() if size and e not in taken}
+            self,
+            polarities={
+                e: polarity for e, polarity in polarities.items() if polarity and e not in taken
+            },
         )
 
     def to_parts(self) -> Parts:
@@ -64,12 +67,12 @@ class WordLists:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "WordLists":
-        sized, listed = parts.strings("sized"), parts.strings("listed")
-        polarities = parts.array("sizes", np.float64, len(sized))
+        polar, listed = parts.strings("sized"), parts.strings("listed")
+        polarities = parts.array("sizes", np.float64, len(polar))
         lists = parts.array("lists", np.uint8, len(listed))
-        require(np.all(np.abs(polarities) <= MAX_SIZE), "a word's size is too large")
+        require(np.all(np.abs(polarities) <= MAX_STRENGTH), "a word's strength is too large")
         return cls(
-            dict(zip(sized, polarities.tolist(), strict=True)),
+            dict(zip(polar, polarities.tolist(), strict=True)),
             dict(zip(listed, lists.tolist(), strict=True)),
         )
 
@@ -92,27 +95,27 @@ def read_word_lists(path: str | os.PathLike[str], language: str | Language) -> W
     polarities: dict[str, float] = {}
     lists: dict[str, int] = {}
     spellings = spell((entry for entry, _, _ in rows), language)
-    for spelling, (_, size, bit) in zip(spellings, rows, strict=True):
-        if spelling and size:
-            polarities.setdefault(spelling, size)
+    for spelling, (_, polarity, bit) in zip(spellings, rows, strict=True):
+        if spelling and polarity:
+            polarities.setdefault(spelling, polarity)
         elif spelling:
             lists[spelling] = lists.get(spelling, 0) | bit
     return WordLists(polarities, lists)
 
 
 def written_entries(path: str | os.PathLike[str]) -> list[tuple[str, float, int]]:
-    """Each entry of a file with its size and list bit; inflected forms come after the others."""
+    """Each entry of a file with its polarity and list bit; inflected forms come last."""
     try:
         data = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         inflections = data.pop("inflections", {})
         groups = [(data.pop(name, ""), 0.0, bit) for name, bit in _LISTS.items()]
         for name, sign in _SIGNS.items():
-            groups += [(text, sign * _size(key), 0) for key, text in data.pop(name, {}).items()]
+            groups += [(text, sign * _strength(key), 0) for key, text in data.pop(name, {}).items()]
         if data:
             raise ValueError(f"there is no list called {next(iter(data))}")
         ranked = [
-            (inflected, form, size, bit)
-            for text, size, bit in groups
+            (inflected, form, polarity, bit)
+            for text, polarity, bit in groups
             for form, inflected in entries(text, inflections)
         ]
     except (OSError, ValueError, TypeError, AttributeError) as error:
@@ -123,7 +126,7 @@ def written_entries(path: str | os.PathLike[str]) -> list[tuple[str, float, int]
     return [row[1:] for row in sorted(ranked, key=lambda row: row[0])]
 
 
-def _size(key: str) -> float:
-    if not 0 < (size := float(key)) <= MAX_SIZE:
-        raise ValueError(f"the size {key} is not above 0 and at most {MAX_SIZE}")
-    return size
+def _strength(key: str) -> float:
+    if not 0 < (strength := float(key)) <= MAX_STRENGTH:
+        raise ValueError(f"the strength {key} is not above 0 and at most {MAX_STRENGTH}")
+    return strength

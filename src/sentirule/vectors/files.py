@@ -6,9 +6,9 @@ import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from io import BufferedIOBase
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def _header(line: bytes) -> tuple[int, int] | None:
     return int(fields[0]), int(fields[1])
 
 
-def _text_entries(stream: Any) -> Iterator[Entry]:
+def _text_entries(stream: BufferedIOBase) -> Iterator[Entry]:
     lines = filter(bytes.strip, iter(partial(stream.readline, _MAX_LINE), b""))
     first = next(lines, None)
     if first is None:
@@ -72,7 +72,7 @@ def _text_entries(stream: Any) -> Iterator[Entry]:
         raise ValueError(f"it has {count:,} words, and its first line says {promised:,}")
 
 
-def _binary_entries(stream: Any) -> Iterator[Entry]:
+def _binary_entries(stream: BufferedIOBase) -> Iterator[Entry]:
     if not (header := _header(stream.readline(100))):
         raise ValueError("it does not start with its numbers of words and dimensions")
     size, buffer, at = 4 * header[1], b"", 0
