@@ -126,7 +126,9 @@ def test_verdicts_brands_amounts_and_narration_are_no_themes():
     assert list(found(frame).values()) == [rows_with(frame, "scam")]
 
 
-@pytest.mark.parametrize("name", ["Sarah", "sarah", "Mark", "Thandiwe", "thandiwe", "Mr Okafor"])
+@pytest.mark.parametrize(
+    "name", ["Sarah", "sarah", "Mark", "dave", "Thandiwe", "thandiwe", "Mr Okafor"]
+)
 def test_no_heading_holds_a_person_s_name(name):
     rude = [f"{name} was rude.", f"{name} was very rude to me.", f"I found {name} so rude."]
     (heading,) = found(made((100, 5, PLEASED), (30, 1, rude)))
@@ -189,3 +191,28 @@ def test_a_language_without_a_table_has_themes_from_its_own_words():
         (20, 1, ["Огромная очередь в отделении.", "Опять огромные очереди."]),
     )
     assert list(found(frame).values()) == [rows_with(frame, "карту"), rows_with(frame, "очеред")]
+
+
+def test_opposite_faults_are_two_themes():
+    large = ["It runs large.", "It runs far too big.", "This runs very large."]
+    small = ["It runs small.", "It runs far too small.", "This runs very small."]
+    frame = made((200, 5, PLEASED), (40, 2, large), (30, 2, small))
+    assert list(found(frame).values()) == [rows_with(frame, "large|big"), rows_with(frame, "small")]
+
+
+def test_no_heading_or_example_holds_a_part_of_an_address():
+    texts = ["Awful, mail jo@example.com.", "The lid leaks, see www.example.com/lid.", "It leaks."]
+    topics = analyze(made((100, 5, PLEASED), (60, 1, texts))).definitions
+    said = [text for t in topics if t.kind == "problem" for text in (t.name, *t.examples)]
+    assert said and all("leak" in text.lower() and "example" not in text for text in said)
+
+
+def test_one_complaint_in_three_languages_is_one_problem_named_in_the_main_one():
+    frame = made(
+        (90, 5, ["We had a wonderful stay here.", "The location is perfect for the old town."]),
+        (14, 1, ["The room was very dirty.", "Our room was dirty when we came."]),
+        (12, 1, ["Das Zimmer war sehr schmutzig.", "Unser Zimmer war leider schmutzig."]),
+        (12, 1, ["La chambre était très sale.", "Notre chambre était vraiment sale."]),
+    )
+    ((name, rows),) = found(frame).items()
+    assert "dirty" in name and rows == set(range(90, 128))

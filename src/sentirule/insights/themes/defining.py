@@ -42,7 +42,8 @@ class Definer:
         cosines = self.directions[members] @ centre
         members = members[cosines >= min(_TYPICAL, cosines.max())][:_CANDIDATES]
         directions, appeal = self.directions[members], self._appeal[members]
-        total, chosen = np.zeros_like(centre), []
+        total = np.zeros_like(centre)
+        chosen: list[int] = []
         while len(chosen) < _MOST_EXAMPLES and np.isfinite(appeal).any():
             # A later example moves the mean less, so its appeal must count for less too.
             scores = unit_rows(total + directions) @ centre + appeal / (len(chosen) + 1) ** 2
@@ -64,11 +65,12 @@ class Definer:
         is_stray &= ~np.isin(caught, members)
         candidates = caught[is_stray & ~self._has_name[caught]][:_CANDIDATES]
         removes = self.directions[candidates] @ self.directions[caught].T > closeness
-        worth, chosen = np.where(is_stray, 1, -_MEMBER_WORTH), []
+        worth = np.where(is_stray, 1, -_MEMBER_WORTH)
+        chosen: list[int] = []
         while len(candidates) and len(chosen) < _MOST_EXCLUDED:
             gains = removes @ worth.astype(np.float32)
             if gains.max() < max(_FEWEST_STRAYS * len(members), 2):
                 break
-            chosen.append(gains.argmax())
+            chosen.append(int(gains.argmax()))
             worth *= ~removes[chosen[-1]]
         return candidates[np.array(chosen, np.int64)]

@@ -16,7 +16,7 @@ from sentirule.errors import InputError
 from sentirule.insights.themes.clauses import Clauses, first_largest
 from sentirule.insights.themes.meanings import WordTable
 from sentirule.insights.themes.reading import FileReader
-from sentirule.insights.themes.stances import STANCE_OF_KIND
+from sentirule.insights.themes.stances import ASKS, STANCE_OF_KIND
 from sentirule.insights.topics import Topic
 from sentirule.io.arrays import from_numpy
 from sentirule.terminal import excerpt
@@ -35,6 +35,7 @@ _SAME_CLAUSE = 0.85  # the cosine at which `exclude` removes a mention that a te
 _PER_COSINE, _USUAL_COSINE = 9.0, 0.7
 _PER_LOG_LENGTH, _LENGTHS = 1.4, (4, 8, 18)  # other words dilute a long clause, so it gets a hand
 _UNLIKE_IN_NEGATION = 2.0  # "no hidden charges" beside "hidden charges"
+_UNSPOKEN = 1.2  # for a clause with no opinion word and no negation
 _LEAST_EVIDENCE = -1.0
 _LEAST_ODDS = -2.0  # of the stance alone
 _ANY_STANCE = 1.0  # the log-odds for an aspect, which takes them all
@@ -104,6 +105,10 @@ class ExampleMatcher:
     ) -> None:
         self.definitions, self.table = definitions, table
         self._stances = np.array([STANCE_OF_KIND.get(topic.kind, -1) for topic in topics], int)
+        # In a language that lists no opinion words, any word may be one.
+        self._speaks = (
+            table.is_opinion | table.is_verdict | table.is_negator | ~table.polarity.any()
+        )
         self._negated = np.array([definition.negated for definition in definitions])
         self._squares = np.einsum("ij,ij->i", table.vectors, table.vectors)
         # What each word adds towards each topic. Most add next to nothing, which rules out most
@@ -144,12 +149,13 @@ class ExampleMatcher:
         stances = self._stances[topics]
         odds = np.where(stances < 0, _ANY_STANCE, odds[np.arange(len(odds)), stances])
         unlike = np.abs((clauses.counts[at] @ self.table.is_negator > 0) - self._negated[topics])
+        is_unspoken = (clauses.counts[at] @ self._speaks == 0) & (stances != ASKS)
         shortest, usual, longest = _LENGTHS
         evidence = (
             odds
             + _PER_COSINE * (closeness - _USUAL_COSINE)
             + _PER_LOG_LENGTH * np.log(clauses.lengths[at].clip(shortest, longest) / usual)
-            - _UNLIKE_IN_NEGATION * unlike * (stances >= 0)
+            - (_UNLIKE_IN_NEGATION * unlike + _UNSPOKEN * is_unspoken) * (stances >= 0)
         )
         kept = np.flatnonzero((evidence > _LEAST_EVIDENCE) & (odds > _LEAST_ODDS))
         at, topics = at[kept], topics[kept]

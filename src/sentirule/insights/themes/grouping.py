@@ -79,7 +79,8 @@ def _most_useful(centres: np.ndarray, sample: Sample, least_gain: float) -> np.n
     """One at a time, the centre that most improves how well the clauses are described."""
     fits = _cosines_above(centres, sample.directions, _MEMBER)
     fits.data *= sample.weights[fits.indices]
-    best, gains, chosen = np.zeros(fits.shape[1], np.float32), fits.sum(axis=1), []
+    best, gains = np.zeros(fits.shape[1], np.float32), fits.sum(axis=1)
+    chosen: list[int] = []
     # Gains only fall, so only the leader's has to be brought up to date.
     while len(chosen) < _MOST_CLUSTERS and gains.max(initial=0) >= least_gain:
         leader = int(gains.argmax())

@@ -1,20 +1,21 @@
 """What each word adds to the meaning of a clause, and which words add nothing to act on."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 from scipy import sparse
 
+from sentirule.insights.terms.wording import entries
 from sentirule.insights.themes.cutting import cut_into_clauses, pair_characters
 from sentirule.insights.themes.usage import Usage, find_requests, listed_words
-from sentirule.languages import default_language
-from sentirule.lexicon.word_lists import shipped_word_lists
+from sentirule.languages import default_language, read_toml
+from sentirule.lexicon.word_lists import WordLists, shipped_word_lists
 from sentirule.text.flags import NEGATOR, OPENS_CLAUSE
 from sentirule.text.scanner import Scanner
 from sentirule.text.stemming import stop_words
@@ -30,6 +31,7 @@ _LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 COMMON_SHARE, _MOST_DAMPED_SHARE = 0.004, 0.025
 _STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
 _MARKER = "("  # begins a token that the scanner adds for a construction
+_OPPOSITION, _ON_ONE_SIDE = 0.5, 0.25  # cosines, along the line between two opposites
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
 _ROOT_LETTERS = 5  # of a word in a language that has no table
 _SAID_BY_ALL = 0.0003, 0.002  # shares of all tokens
@@ -50,14 +52,20 @@ class WordTable:
     emptiness: np.ndarray
     substance: np.ndarray
     is_common: np.ndarray
+    is_thing: np.ndarray
     is_verdict: np.ndarray
     is_narration: np.ndarray
-    is_opinion: np.ndarray
+    polarity: np.ndarray  # from the language's list of opinion words
+    is_measure: np.ndarray  # one of a pair of opposites, such as "big" and "small"
     is_stop: np.ndarray
     is_negator: np.ndarray
     is_opener: np.ndarray
     is_first_person: np.ndarray
     may_be_name: np.ndarray
+
+    @cached_property
+    def is_opinion(self) -> np.ndarray:
+        return (self.polarity != 0) | self.is_measure
 
     @classmethod
     def concatenate(cls, tables: list["WordTable"]) -> "WordTable":
@@ -143,13 +151,15 @@ class Meanings:
             return np.array([word in listed for word in words], np.bool_)
 
         words = [word if word[:1] != _MARKER else "" for word in words]
-        usage, language, opinions = self.usage, self.language, shipped_word_lists(self.language)
+        usage, language = self.usage, self.language
+        polarities = (shipped_word_lists(language) or WordLists()).polarities
         is_word = np.array([any(map(str.isalpha, word)) for word in words], np.bool_)
         roles = self.scanner.roles_of(self.scanner.vocabulary.ids(words))
         is_stop = among(stop_words(language)) | (roles & (NEGATOR | OPENS_CLAUSE) > 0)
         is_name, is_thing = among(usage.brands), among(usage.things)
         may_be_name = among(usage.capitalised) | np.array([_is_code(w) for w in words], np.bool_)
         verdict = vague = subject = narration = np.zeros(len(words))
+        is_measure = np.zeros(len(words), np.bool_)
         if self.space:
             vectors = self.space.lookup(words)
             directions, is_unknown = unit_rows(vectors), ~vectors.any(axis=1) & is_word
@@ -169,15 +179,15 @@ class Meanings:
             may_be_name |= is_word & ~is_listed & ~is_thing
             is_same = directions @ unit_rows(self.space.lookup(usage.shares)).T > _SAME_WORD
             shares = is_same @ np.array(list(usage.shares.values())) * ~is_stop
-            staff = _listed_directions(language, "staff")
-            is_staff = _nearest(directions, staff) > _LIKE_A_LISTED_WORD[0]
-            vectors[is_staff] = (
-                vectors[is_staff] + _STAFF_LENGTH * unit_rows(staff.sum(axis=0))
-            ) / 2
+            _join_staff(vectors, directions, language)
+            is_measure = _part_opposites(vectors, directions)
             unknown = [words[at] for at in np.flatnonzero(is_unknown)]
             vectors[is_unknown] = _UNKNOWN_LENGTH * _own_directions(unknown)
         else:
-            roots, of_root = [word[:_ROOT_LETTERS] for word in words], Counter[str]()
+            roots, of_root = (
+                [word[:_ROOT_LETTERS] for word in words],
+                defaultdict[str, float](float),
+            )
             for word, share in usage.shares.items():
                 of_root[word[:_ROOT_LETTERS]] += share
             vectors = _own_directions(roots) * is_word[:, None]
@@ -204,9 +214,11 @@ class Meanings:
             emptiness,
             substance,
             is_common=shares > COMMON_SHARE,
+            is_thing=is_thing,
             is_verdict=verdict > 0.5,
             is_narration=narration > _SAME_WORD,
-            is_opinion=among(opinions.polarities if opinions else ()),
+            polarity=np.array([polarities.get(word, 0) for word in words], np.float32),
+            is_measure=is_measure,
             is_stop=is_stop,
             is_negator=roles & NEGATOR > 0,
             is_opener=among(listed_words(language, "openers") | {""})
@@ -214,6 +226,35 @@ class Meanings:
             is_first_person=among(listed_words(language, "first_person")),
             may_be_name=may_be_name | is_name,
         )
+
+
+def _join_staff(vectors: np.ndarray, directions: np.ndarray, language: str) -> None:
+    staff = _listed_directions(language, "staff")
+    rows = _nearest(directions, staff) > _LIKE_A_LISTED_WORD[0]
+    vectors[rows] = (vectors[rows] + _STAFF_LENGTH * unit_rows(staff.sum(axis=0))) / 2
+
+
+@cache
+def _opposites() -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each pair, the directions of its words, and the direction from one side to the other."""
+    space, pairs = sentence_space(default_language()), []
+    assert space is not None
+    for sides in read_toml(default_language(), "topics.toml")["themes"]["opposites"]:
+        one, other = (unit_rows(space.lookup(entries(side))) for side in sides)
+        pairs.append((np.vstack([one, other]), unit_rows(one.mean(axis=0) - other.mean(axis=0))))
+    return pairs
+
+
+def _part_opposites(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Turn words such as "big" and "small" away from each other, and tell which those are."""
+    is_measure = np.zeros(len(vectors), np.bool_)
+    for listed, axis in _opposites():
+        rows = np.flatnonzero(_nearest(directions, listed) > _LIKE_A_LISTED_WORD[0])
+        rows = rows[np.abs(directions[rows] @ axis) > _ON_ONE_SIDE]  # and so not "size"
+        turned = directions[rows] + _OPPOSITION * np.sign(directions[rows] @ axis)[:, None] * axis
+        vectors[rows] = unit_rows(turned)  # as long as a noun's, since it is the fault
+        is_measure[rows] = True
+    return is_measure
 
 
 def _is_code(word: str) -> bool:

@@ -14,15 +14,16 @@ from scipy.special import expit
 
 from sentirule.insights.themes.clauses import Clauses
 from sentirule.insights.themes.grouping import Sample
+from sentirule.insights.themes.opinions import LIKE_WORD, usual_opinions
 from sentirule.insights.themes.organising import Theme
 from sentirule.text.flags import NEGATED, SYMBOL
+from sentirule.text.ragged import gather_ranges
 from sentirule.vectors.sentences import unit_rows
 
 _CLAUSES_READ, _FINALISTS = 300, 60
 _LONGEST_FRAGMENT = 5  # tokens
 _VAGUE_COST = 0.05
 _LONGEST_ACRONYM = 3  # letters
-_LIKE_WORD = 0.55  # a cosine
 # What a heading gains and loses. Saying all that the theme's key words say gains 1.
 _LENGTH_COSTS = np.array([0, 0.2, 0.03, 0, 0.01, 0.04, 0.1, 0.2, 0.32])  # by tokens
 _LEAST_SAID = 0.35
@@ -31,7 +32,7 @@ _STANCE_WORTH, _PLAIN_STANCE = 0.5, 0.75
 _JUDGEMENT_WORTH = 0.18  # for an opinion word or a negation
 _FLUENCY_WORTH = 0.25
 _NEGATION_COST, _USUAL_NEGATION = 0.6, 0.33  # for a negation that few share, or none where many do
-_VERDICT_COST, _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.0, 0.1, 0.07, 0.2
+_PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.1, 0.07, 0.2
 
 _WITHOUT_BRACKETS = str.maketrans("", "", '"“”«»„()[]*')  # a part may have only one of a pair
 
@@ -56,6 +57,7 @@ class Namer:
     texts: pl.Series
     is_main: np.ndarray
     judge: Callable[[list[str]], np.ndarray]
+    sign: int  # of the opinion words that belong in a heading; 0 for none
 
     def headings(self, theme: Theme) -> list[str]:
         """Possible headings, the best first."""
@@ -73,7 +75,22 @@ class Namer:
         written = [self._as_written(phrases[at], uses[phrases[at]]) for at in finalists]
         stance = expit(self.judge(written)).clip(max=_PLAIN_STANCE)
         order = np.argsort(-(scores[finalists] + _STANCE_WORTH * stance), kind="stable")
-        return [written[at] for at in order]
+        return [*self._listing(theme, members), *(written[at] for at in order)]
+
+    def _listing(self, theme: Theme, members: np.ndarray) -> list[str]:
+        """A heading such as "Bed: hard, small", if the theme is a thing with several faults."""
+        members = members[self.is_main[members]][:_CLAUSES_READ]
+        places, offsets = gather_ranges(self.clauses.offsets, members)
+        words, owners = self.clauses.words[places], members.repeat(np.diff(offsets))
+
+        def written(word: int) -> str:
+            uses = [Use(owners[at], places[at], False) for at in np.flatnonzero(words == word)]
+            return self._as_written((word,), uses)
+
+        thing = theme.key_words[0]
+        opinions = usual_opinions(theme, members, self.clauses, self.sign) if thing in words else []
+        listed = ", ".join(written(word).lower() for word in opinions)
+        return [f"{written(thing)}: {listed}"] if listed else []
 
     def _as_written(self, phrase: Phrase, uses: list[Use]) -> str:
         """The commonest spelling, without shouting."""
@@ -135,30 +152,32 @@ def _fit(phrases: list[Phrase], theme: Theme, sample: Sample, clauses: Clauses) 
     padded[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(phrases)
     words, spelled = np.unique(padded, return_inverse=True)
     directions = unit_rows(table.vectors[words])
-    says = (directions @ unit_rows(table.vectors[theme.key_words]).T / _LIKE_WORD - 0.5).clip(0, 1)
+    says = (directions @ unit_rows(table.vectors[theme.key_words]).T / LIKE_WORD - 0.5).clip(0, 1)
 
     counts = sample.counts[theme.members[:: len(theme.members) // _CLAUSES_READ + 1]]
     used = np.unique(counts.indices)
-    alike = unit_rows(table.vectors[used]) @ directions.T > _LIKE_WORD
+    alike = unit_rows(table.vectors[used]) @ directions.T > LIKE_WORD
     support = (counts[:, used] @ alike.astype(np.float32) > 0).mean(axis=0)
     worth = _SUPPORT_WORTH * (support.clip(max=_FULL_SUPPORT) - _FAIR_SUPPORT)
     worth = np.where(worth > 0, worth * (1 - table.emptiness[words]), 2 * worth)
     worth -= _VAGUE_COST * table.emptiness[words]
-    worth[table.is_stop[words] | (words == 0)] = 0
-    worth[table.is_verdict[words]] = -_VERDICT_COST
+    worth[table.is_stop[words] | table.is_verdict[words] | (words == 0)] = 0
     worth[table.is_first_person[words]] = -_PERSON_COST
     # "Loud and noisy" says one thing twice.
-    is_like = (directions @ directions.T > _LIKE_WORD)[spelled[:, :, None], spelled[:, None, :]]
+    is_like = (directions @ directions.T > LIKE_WORD)[spelled[:, :, None], spelled[:, None, :]]
     repeats = np.tril(is_like, -1).any(axis=2)
 
     surplus = (counts @ table.is_negator > 0).mean() - _USUAL_NEGATION
     unlike = np.where(table.is_negator[padded].any(axis=1), -surplus, surplus).clip(min=0)
-    is_judgement = table.is_opinion[words] & ~table.is_verdict[words] | table.is_negator[words]
+    is_judgement = table.is_opinion[words] & ~table.is_verdict[words] & (support >= _FAIR_SUPPORT)
+    judgement = np.maximum(
+        is_judgement | table.is_negator[words] & (surplus > 0), table.is_verdict[words] / 2
+    )
     said = says[spelled].max(axis=1) @ theme.shares
     scores: np.ndarray = (
         np.where(said >= _LEAST_SAID, said, -np.inf)
         + np.where(repeats, -np.abs(worth[spelled]), worth[spelled]).sum(axis=1)
-        + _JUDGEMENT_WORTH * is_judgement[spelled].any(axis=1)
+        + _JUDGEMENT_WORTH * judgement[spelled].max(axis=1)
         - _NEGATION_COST * unlike
         - _LENGTH_COSTS[lengths]
         - _DANGLING_COST * table.is_stop[padded[np.arange(len(padded)), lengths - 1]]

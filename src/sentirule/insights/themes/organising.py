@@ -12,7 +12,7 @@ from sentirule.insights.themes.grouping import NONE, Sample
 from sentirule.vectors.sentences import unit_rows
 
 _SAME_HEAD = 0.65
-_RELATED, _ALIKE = 0.48, 0.55  # cosines of two centres
+_RELATED, _ALIKE, _NEARLY_THE_SAME = 0.48, 0.55, 0.77  # cosines of two centres
 # Cosines of two words. Related faults are mostly one ("slow", "wait"), and related things are not.
 _SAME_FAULT, _SAME_THING = 0.45, 0.58
 _OWN_ALIKE = 0.42  # the same, for what each says that the other does not
@@ -30,7 +30,7 @@ _STANDS_ALONE = 0.3  # of the broad theme's size
 _KIN = 0.44
 _MOST_INSIDE = 0.8  # of its size, so that its name stays true of most
 _MINOR = 0.03  # of the reviews that take the stance
-_SURE_ALONE = 0.5  # log-odds
+_SURE_ALONE = 2.0  # log-odds
 _ALWAYS_WITH = 0.8  # of a cluster's reviews
 _PLAINLY_NEW = 4.0  # standard deviations
 
@@ -160,7 +160,7 @@ class Organiser:
             heads = unit_rows(self.table.vectors[[one.key_words[0], other.key_words[0]]])
             is_plain = [self._own_point(*pair) is None for pair in ((one, other), (other, one))]
             return bool(heads[0] @ heads[1] > _SAME_HEAD and all(is_plain))
-        if self._share_thing_and_fault(one, other):
+        if one.centre @ other.centre > _NEARLY_THE_SAME or self._share_thing_and_fault(one, other):
             return True
         first, second = self._own_point(one, other), self._own_point(other, one)
         if first is not None and second is not None:  # "freezes" and "hangs", but not two parts
@@ -197,11 +197,11 @@ class Organiser:
 
     def _is_leftover(self, theme: Theme, themes: list[Theme]) -> bool:
         """As the remarks on "the room" are, once "small rooms" has taken its own."""
-        return theme.odds < _SURE_ALONE and any(
-            other.centre @ theme.centre > _ALIKE
-            and other.odds > max(theme.odds, _SURE_ALONE)
+        return (theme.odds < _SURE_ALONE and theme.signs.opinion < _PLAIN) and any(
+            other.centre @ theme.centre > _RELATED
+            and other.odds > _SURE_ALONE
             and other.size > _STANDS_ALONE * theme.size
-            and self._own_point(theme, other) is None
+            and self._are_alike(theme.key_words[:1], other.key_words[1:3]).any()
             for other in themes
         )
 

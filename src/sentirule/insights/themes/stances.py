@@ -116,6 +116,7 @@ def _uses(clauses: Clauses, which: np.ndarray) -> sparse.csr_array:
 def with_questions(polar_odds: np.ndarray, asks: np.ndarray, slants: pl.Series) -> np.ndarray:
     """All three stances. Under "cons", a bare "breakfast" complains, and little praises."""
     asked = np.column_stack([slants.eq_missing(slant) for slant in _SLANTS]).astype(np.float32)
+    asked[asks & asked.any(axis=1)] = np.arange(3) == ASKS  # "please add" is only a request
     asked[:, :ASKS] -= asked[:, [PRAISES, COMPLAINS]] + asked[:, ASKS:]
     odds = np.column_stack([polar_odds, np.where(asks, _REQUEST, -_REQUEST)]) + _SLANT * asked
     return odds.astype(np.float32)
