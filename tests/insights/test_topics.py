@@ -104,7 +104,7 @@ TEXTS = [
     "My delivery was delayed twice.",
     "The courier lost it.",
     "Delivery was very fast.",
-    "The soup was too salty.",
+    "The parcel arrived damaged.",
     "The refund was delayed.",
 ]
 

@@ -3,7 +3,7 @@
 Each topic is matched by itself, so that no change to one can move another's mentions.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -22,7 +22,7 @@ from sentirule.io.arrays import from_numpy
 from sentirule.terminal import excerpt
 from sentirule.text.ragged import gather_ranges, row_numbers
 from sentirule.text.tokens import readable
-from sentirule.vectors.sentences import unit_rows
+from sentirule.vectors.sentences import DIMENSIONS, unit_rows
 
 CLOSE = 0.5  # no clause further than this cosine is a mention
 LEAST_SUBSTANCE = 0.3
@@ -36,7 +36,9 @@ _PER_COSINE, _USUAL_COSINE = 9.0, 0.7
 _PER_LOG_LENGTH, _LENGTHS = 1.4, (4, 8, 18)  # other words dilute a long clause, so it gets a hand
 _UNLIKE_IN_NEGATION = 2.0  # "no hidden charges" beside "hidden charges"
 _UNSPOKEN = 1.2  # for a clause with no opinion word and no negation
-_LEAST_EVIDENCE = -1.0
+_OTHER_FAULT = 4.0  # "the parcel arrived damaged" beside "the parcel arrived late"
+_ONE_OPINION, _OTHER_OPINION = 0.6, 0.25  # cosines
+_LEAST_EVIDENCE = -1.2
 _LEAST_ODDS = -2.0  # of the stance alone
 _ANY_STANCE = 1.0  # the log-odds for an aspect, which takes them all
 _WORDS_AT_ONCE = 4096
@@ -47,20 +49,20 @@ _MARKED = 0.3  # of the part played by the clause's weightiest word
 class Definition:
     """A clause fits if it is close to one of the `centres`, and no closer to one of the `rivals`.
 
-    `negated` is the share of the examples that hold a negation.
+    `negated` is the share of the examples that hold a negation, and `opinion` the direction of
+    their opinion words, or zeros if those have little in common.
     """
 
     centres: np.ndarray
     rivals: np.ndarray
     negated: float = 0.0
+    opinion: np.ndarray = field(default_factory=lambda: np.zeros(DIMENSIONS, np.float32))
 
     @classmethod
-    def from_directions(
-        cls, examples: np.ndarray, excluded: np.ndarray, negated: float = 0.0
-    ) -> "Definition":
+    def from_directions(cls, examples: np.ndarray, excluded: np.ndarray) -> "Definition":
         """One sentence is a rough guide, so each example is averaged with those like it."""
         kinship = (examples @ examples.T - _KINDRED).clip(min=0)
-        return cls(unit_rows(kinship @ examples), excluded, negated)
+        return cls(unit_rows(kinship @ examples), excluded)
 
     def closeness(self, directions: np.ndarray) -> np.ndarray:
         """The cosine of each clause to its nearest centre, or 0 where a rival is nearer."""
@@ -91,9 +93,12 @@ def define(topics: list[Topic], reader: FileReader) -> list[Definition]:
                     f"The example {excerpt(example)} of the topic {excerpt(topic.name)} has no "
                     "word in it. Change or delete it."
                 )
-        negated = examples.is_negated[slice(*own)].sum() / max(len(directions), 1)
-        rivals = excluded.directions[slice(*others)]
-        definitions.append(Definition.from_directions(directions, rivals, negated))
+        definition = Definition.from_directions(directions, excluded.directions[slice(*others)])
+        if topic.examples:
+            definition.negated = examples.is_negated[slice(*own)].mean()
+            opinion = examples.opinions[slice(*own)].mean(axis=0)
+            definition.opinion = unit_rows(opinion) * (np.linalg.norm(opinion) >= _ONE_OPINION)
+        definitions.append(definition)
     return definitions
 
 
@@ -110,6 +115,7 @@ class ExampleMatcher:
             table.is_opinion | table.is_verdict | table.is_negator | ~table.polarity.any()
         )
         self._negated = np.array([definition.negated for definition in definitions])
+        self._opinions = np.array([each.opinion for each in definitions]).reshape(-1, DIMENSIONS)
         self._squares = np.einsum("ij,ij->i", table.vectors, table.vectors)
         # What each word adds towards each topic. Most add next to nothing, which rules out most
         # clauses before their meanings are worked out.
@@ -150,11 +156,15 @@ class ExampleMatcher:
         odds = np.where(stances < 0, _ANY_STANCE, odds[np.arange(len(odds)), stances])
         unlike = np.abs((clauses.counts[at] @ self.table.is_negator > 0) - self._negated[topics])
         is_unspoken = (clauses.counts[at] @ self._speaks == 0) & (stances != ASKS)
+        opinions, expected = self.table.opinions(clauses.counts[at]), self._opinions[topics]
+        is_other_fault = np.einsum("ij,ij->i", opinions, expected) < _OTHER_OPINION
+        is_other_fault &= opinions.any(axis=1) & expected.any(axis=1)
         shortest, usual, longest = _LENGTHS
         evidence = (
             odds
             + _PER_COSINE * (closeness - _USUAL_COSINE)
             + _PER_LOG_LENGTH * np.log(clauses.lengths[at].clip(shortest, longest) / usual)
+            - _OTHER_FAULT * is_other_fault
             - (_UNLIKE_IN_NEGATION * unlike + _UNSPOKEN * is_unspoken) * (stances >= 0)
         )
         kept = np.flatnonzero((evidence > _LEAST_EVIDENCE) & (odds > _LEAST_ODDS))

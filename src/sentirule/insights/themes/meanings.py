@@ -31,7 +31,8 @@ _LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 COMMON_SHARE, _MOST_DAMPED_SHARE = 0.004, 0.025
 _STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
 _MARKER = "("  # begins a token that the scanner adds for a construction
-_OPPOSITION, _ON_ONE_SIDE = 0.5, 0.25  # cosines, along the line between two opposites
+_MEASURE_LENGTH = 0.85  # the encoder makes little of "small", but here it is the fault
+_OPPOSITION, _ON_ONE_SIDE = 0.7, 0.25  # cosines, along the line between two opposites
 _UNKNOWN_LENGTH = 0.8  # a little under that of a known noun
 _ROOT_LETTERS = 5  # of a word in a language that has no table
 _SAID_BY_ALL = 0.0003, 0.002  # shares of all tokens
@@ -67,16 +68,23 @@ class WordTable:
     def is_opinion(self) -> np.ndarray:
         return (self.polarity != 0) | self.is_measure
 
+    def opinions(self, counts: sparse.csr_array) -> np.ndarray:
+        """What some clauses say is wrong or right, such as "late", as unit vectors or zeros."""
+        rows = np.flatnonzero(self.is_opinion & (self.emptiness < 0.5))
+        return unit_rows(counts[:, rows] @ self.vectors[rows])
+
     @classmethod
     def concatenate(cls, tables: list["WordTable"]) -> "WordTable":
         return cls(*(np.concatenate([getattr(t, f.name) for t in tables]) for f in fields(cls)))
 
 
 class Sentences(NamedTuple):
-    """Texts or their clauses: each one's text, its unit vector, and whether it has a negation."""
+    """Texts or their clauses: each one's text, its unit vector, the same for its opinion words
+    alone, and whether it has a negation."""
 
     texts: np.ndarray
     directions: np.ndarray
+    opinions: np.ndarray
     is_negated: np.ndarray
 
 
@@ -144,7 +152,8 @@ class Meanings:
         words[find_requests(tokens, self.language)] = 0
         ones = np.ones(len(words), np.float32), words, tokens.offsets
         counts = sparse.csr_array(ones, (len(rows), len(used)))
-        return Sentences(rows, unit_rows(counts @ table.vectors), counts @ table.is_negator > 0)
+        directions, is_negated = unit_rows(counts @ table.vectors), counts @ table.is_negator > 0
+        return Sentences(rows, directions, table.opinions(counts), is_negated)
 
     def table(self, words: list[str]) -> WordTable:
         def among(listed: Container[str]) -> np.ndarray:
@@ -252,7 +261,7 @@ def _part_opposites(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(_nearest(directions, listed) > _LIKE_A_LISTED_WORD[0])
         rows = rows[np.abs(directions[rows] @ axis) > _ON_ONE_SIDE]  # and so not "size"
         turned = directions[rows] + _OPPOSITION * np.sign(directions[rows] @ axis)[:, None] * axis
-        vectors[rows] = unit_rows(turned)  # as long as a noun's, since it is the fault
+        vectors[rows] = _MEASURE_LENGTH * unit_rows(turned)
         is_measure[rows] = True
     return is_measure
 

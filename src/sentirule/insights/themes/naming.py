@@ -1,5 +1,6 @@
 """A theme's heading: a few of its reviewers' words, which most of them would agree with."""
 
+import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -107,7 +108,7 @@ class Namer:
         text = " ".join(
             w.lower() if w.isupper() and len(w) > _LONGEST_ACRONYM else w for w in words
         )
-        text = text.translate(_WITHOUT_BRACKETS)
+        text = html.unescape(text).translate(_WITHOUT_BRACKETS)
         return text[:1].upper() + text[1:]
 
 

@@ -20,7 +20,6 @@ from sentirule.text.flags import CONCEDED
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import NO_SPANS, Tokens
 from sentirule.text.vocabulary import Vocabulary
-from sentirule.vectors.sentences import DIMENSIONS
 
 SAMPLE_BYTES, _LEAST_OF_A_LANGUAGE = 4_000_000, 200_000
 _RECENT, _MOST_RECENT = 0.1, 3000  # of the dated reviews, and in number
@@ -216,9 +215,7 @@ class FileReader:
         if texts and isinstance(self._model, MultilingualModel):
             told = self._model.judge(texts).languages
             codes = np.where(np.isin(told, LANGUAGES), told, codes)
-        parts = [
-            Sentences(np.zeros(0, int), np.zeros((0, DIMENSIONS), np.float32), np.zeros(0, bool))
-        ]
+        parts = [self.main.meanings.read([], by_clause)]
         for code in sorted(set(codes)):
             own = np.flatnonzero(codes == code)
             part = self._reader(code).meanings.read([texts[at] for at in own], by_clause)
