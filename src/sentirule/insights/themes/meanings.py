@@ -28,7 +28,7 @@ _VERDICT, _VAGUE, _STOP, _NUMBER, _NAME, _SUBJECT = 0.2, 0.5, 0.45, 0.3, 0.15, 0
 _LIKE_A_VERDICT, _LIKE_A_LISTED_WORD = (0.6, 0.85), (0.7, 0.88)
 _LIKE_A_FIRST_NAME, _NEAR_A_FIRST_NAME, _SAME_WORD = 0.5, 0.33, 0.8
 # Shares of all tokens. "Room" in a hotel's file would otherwise outweigh "small" and "dirty".
-COMMON_SHARE, _MOST_DAMPED_SHARE = 0.004, 0.025
+COMMON_SHARE, _MOST_DAMPED_SHARE = 0.005, 0.025
 _STAFF_LENGTH = 1.4  # of the direction that words for staff are averaged with
 _MARKER = "("  # begins a token that the scanner adds for a construction
 _MEASURE_LENGTH = 0.85  # the encoder makes little of "small", but here it is the fault

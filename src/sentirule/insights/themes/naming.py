@@ -32,7 +32,7 @@ _SUPPORT_WORTH, _FAIR_SUPPORT, _FULL_SUPPORT = 0.6, 0.2, 0.35  # shares of claus
 _STANCE_WORTH, _PLAIN_STANCE = 0.5, 0.75
 _JUDGEMENT_WORTH = 0.18  # for an opinion word or a negation
 _FLUENCY_WORTH = 0.25
-_NEGATION_COST, _USUAL_NEGATION = 0.6, 0.33  # for a negation that few share, or none where many do
+_NEGATION_COST, _USUAL_NEGATION = 1.2, 0.33  # for a negation that few share, or none where many do
 _PERSON_COST, _FRAGMENT_COST, _DANGLING_COST = 0.1, 0.07, 0.2
 
 _WITHOUT_BRACKETS = str.maketrans("", "", '"“”«»„()[]*')  # a part may have only one of a pair

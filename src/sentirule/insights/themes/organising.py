@@ -39,15 +39,15 @@ class Signs(NamedTuple):
     """What tells a theme ("claims take months") from a part of many stories ("I called")."""
 
     tightness: float  # the mean cosine to the centre
-    sureness: float  # the mean probability that its clauses take the stance
+    sureness: float  # how much likelier than the sample's its clauses are to take the stance
     opinion: float  # the share of its meaning that is in opinion words
     point: float  # the share that is neither vague nor the subject of every review
     brevity: float  # the share of short clauses
     narration: float  # the share of its meaning that is what any customer does
 
 
-# A logistic regression on 391 model-labelled clusters from 18 files. It gives log-odds.
-_SIGN_WEIGHTS, _SIGN_BIAS = Signs(14.3, 13.0, 5.5, 1.7, 2.3, -5.5), -23.6
+# A logistic regression on 387 model-labelled clusters from 18 files. It gives log-odds.
+_SIGN_WEIGHTS, _SIGN_BIAS = Signs(13.4, 14.2, 6.0, 1.6, 2.8, -5.8), -12.75
 # A large cluster would head the report, so it must be surer: shares of the sample, and least odds.
 _SIZES, _LEAST_THEME_ODDS = (0.007, 0.025), (-2.2, -0.4)
 
@@ -112,7 +112,7 @@ class Organiser:
         parts /= parts.sum()
         signs = Signs(
             tightness=min((directions @ centre).mean(), _TIGHT_ENOUGH),
-            sureness=sample.weights[members].mean(),
+            sureness=sample.weights[members].mean() - sample.weights.mean(),
             opinion=parts @ table.is_opinion[words],
             point=parts @ self._point[words],
             brevity=self._is_short[members].mean(),

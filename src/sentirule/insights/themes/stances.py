@@ -29,8 +29,8 @@ _ASPECT_SHARE = 0.6  # of the two models' say
 # In log-odds. The stars are about something, so the fewer clauses a review has, the more they say
 # of each. A long one is mostly a story, whose steps the models take for more than they are.
 _STARS_OF_ONE_CLAUSE, _STORY = 4.5, 1.5
-_STARS_AGAINST = 0.8  # a complaint in a pleased review, and praise in an angry one
-_WITHOUT_STARS = 0.3  # the model's reading of the whole review, as a share of what stars say
+_STARS_AGAINST = 0.5  # a complaint in a pleased review, and praise in an angry one
+_WITHOUT_STARS = 0.2  # the model's reading of the whole review, as a share of what stars say
 _TAUGHT, _FIRST_PERSON, _SLANT, _REQUEST = 4.0, -0.8, 5.0, 3.0
 _DENIAL, _ONLY_THE_PLEASED = 4.0, (0.4, 0.9)  # in full from the second mean mood
 _WORD_DOUBT = 5  # uses of a word before they count for half
