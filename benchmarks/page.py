@@ -43,10 +43,10 @@ Machine: {machine}.
 
 ## Where we lose
 
-Nearly all of these are fixed costs, which larger inputs repay. A command imports Numba and Arrow
-before it starts. A call from Python passes through several kernels. A small fit still carries the
-word space and the built-in model, and calibrates on folds. The exception is reading CSV: pandas
-keeps pace with Arrow's bare parser, and we also check the quoting and the encoding.
+Most of these are fixed costs, which larger inputs repay. A command imports Numba and Arrow before
+it starts, and a small fit still carries the sentence space and the built-in model, and is calibrated
+on folds. Reading CSV is an exception: pandas keeps pace with Arrow's bare parser, and we also check
+the quoting and the encoding. So is the largest report, which judges every clause.
 
 {losses}
 """

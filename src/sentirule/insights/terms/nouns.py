@@ -68,7 +68,7 @@ def find_nouns(sample: Sample, group_names: Iterable[str] = ()) -> list[str]:
         return reader.spell(words, as_nouns=True).words
 
     grammar = [listed(field) for field in ("articles", "copulas", "demonstratives")]
-    general, attributes = listed("vague", "verdicts"), listed("attributes")
+    general, attributes = listed("vague", "verdicts", "not_aspects"), listed("attributes")
     in_group_names = reader.spell(list(group_names), as_nouns=True).words
     tokens = reader.by_noun(sample.tokens).tokens
     words, size = tokens.words, len(reader.singulars)
