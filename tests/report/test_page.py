@@ -229,7 +229,11 @@ def test_a_phone_needs_no_sideways_scrolling(show, analysis):
     ("given", "place", "claim"),
     [
         (reviews(100).select("text"), "#changes", "No date column was found"),
-        (reviews(100, adverts=0, crashes=0, angry=0), "header", "None of the reviews is negative"),
+        (
+            reviews(100, adverts=0, crashes=0, angry=0),
+            "header",
+            "None of the written reviews is negative",
+        ),
         (reviews(30), "#changes", "Too few reviews over time"),
         (reviews(1), "header", "Only 1 review:"),
         (reviews(400), "#changes", "Nothing changed"),

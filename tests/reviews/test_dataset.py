@@ -230,3 +230,11 @@ def test_pages_of_short_reviews_under_their_own_addresses(table):
 def test_a_link_of_its_own_tells_a_record_apart(table):
     rows = [(f"/tickets/{number}", CANNED) for number in range(30)]
     assert len(kept(read_dataset(table(("url", "comment"), *rows)))) == 30
+
+
+@pytest.mark.parametrize(("time", "n_kept"), [("", 62), (" 09:15:07", 60)])
+def test_the_same_stars_on_the_same_day_are_a_repeat_only_in_the_same_second(table, time, n_kept):
+    days = [datetime.date(2025, 1, 1) + datetime.timedelta(n) for n in range(60)]
+    rows = [(f"{day}{time}", 5, f"{GOOD} {n}" if n % 2 else "") for n, day in enumerate(days)]
+    path = table(("date", "stars", "review"), *rows, rows[10], rows[30])
+    assert len(kept(read_dataset(path))) == n_kept

@@ -42,9 +42,18 @@ def find_repeats(texts: pl.Series, source: ReviewSource) -> np.ndarray:
     back = record.to_frame("record").with_row_index("row").select(_ROWS_BACK).to_series()
     # If the other columns alone tell nearly all records apart, equal rows are no coincidence.
     enough = 1 if any(mentions(name, "person") for name in others) else _ENOUGH_RECORDS
-    if context.n_unique() < max(_NEARLY_ALL * record.n_unique(), enough):
+    is_telling = context.n_unique() >= max(_NEARLY_ALL * record.n_unique(), enough)
+    if not is_telling or _are_coarse(others, source):
         return (back > 0).to_numpy() & _sure_or_echoed(record.to_numpy(), back, sure)
     return (back > 0).to_numpy()
+
+
+def _are_coarse(others: list[str], source: ReviewSource) -> bool:
+    """Two people may well give one product five stars on one day, though not in one second."""
+    if not set(others) <= set(source.columns.values()):
+        return False
+    dates = source.first_pieces.strings(source.columns["date"]) if "date" in source.columns else []
+    return not pl.Series(dates, dtype=pl.String).str.contains(r"\d:\d|^\d{10,}$").any()
 
 
 def _sure_or_echoed(record: np.ndarray, back: pl.Series, sure: pl.Series) -> np.ndarray:
