@@ -44,9 +44,9 @@ Machine: {machine}.
 ## Where we lose
 
 Most of these are fixed costs, which larger inputs repay. A command imports Numba and Arrow before
-it starts, and a small fit still carries the sentence space and the built-in model, and is calibrated
-on folds. Reading CSV is an exception: pandas keeps pace with Arrow's bare parser, and we also check
-the quoting and the encoding. So is the largest report, which judges every clause.
+it starts, and a small fit still carries the sentence space and the built-in model, and is
+calibrated on folds. Reading CSV is an exception: pandas keeps pace with Arrow's bare parser, and we
+also check the quoting and the encoding. So is the largest report, which judges every clause.
 
 {losses}
 """
