@@ -94,3 +94,8 @@ def fresh_surge():
 
 def rise():
     return reviews(600, last=eve(7)), reviews(600, month(7), crashes=0.2)
+
+
+def gradual_rise():
+    starts = [month(number) for number in range(1, 13)]
+    return [reviews(100, day, day + timedelta(27), crashes=0.03 * day.month) for day in starts]

@@ -30,7 +30,7 @@ def test_cross_validation_scores_every_row(cli, starred):
 def test_mistakes_lead_with_the_wrong_labels(cli, starred, tmp_path, options):
     lines = starred.read_text().splitlines()
     lines[1], lines[5] = lines[1].replace(",1,", ",5,"), lines[5].replace(",5,", ",1,")
-    (path := tmp_path / "in.csv").write_text("\n".join([*lines, "0200,5,"]))
+    (path := tmp_path / "in.csv").write_text("\n".join([*lines, "", "0199,,unrated", "0200,5,"]))
     output = tmp_path / "mistakes.csv"
     result = cli("evaluate", path, "--classes", 2, "--mistakes", output, "--json", *options).json
     rows = list(csv.DictReader(output.read_text(encoding="utf-8-sig").splitlines()))
@@ -39,6 +39,7 @@ def test_mistakes_lead_with_the_wrong_labels(cli, starred, tmp_path, options):
         ("0000", "positive", "negative"),
         ("0004", "negative", "positive"),
     }
+    assert {rows[0]["row"], rows[1]["row"], rows[-1]["row"]} == {"0", "4", "202"}
     assert float(rows[0]["confidence"]) >= float(rows[1]["confidence"])
     assert ("(+" in rows[0]["evidence"]) == ("kernel" not in options)
     assert (rows[-1]["id"], rows[-1]["predicted"], rows[-1]["status"]) == ("0200", "", "empty")

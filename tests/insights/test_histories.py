@@ -50,6 +50,24 @@ def test_an_outage_is_no_import():
     assert dip["problem"] == "Login fails" and "bunched" not in analysis.health
 
 
+def test_an_outage_does_not_make_other_problems_fall():
+    day = date(2025, 6, 10)
+    outage = reviews(300, day, day, login=1, adverts=0, crashes=0, angry=0)
+    analysis = analysed(reviews(570, month(4), day, adverts=0.2), outage)
+    assert change(analysis, "Login fails")["since"] == day
+    assert "Adverts" not in analysis.changes["topic"]
+
+
+def test_a_gradual_rise_counts_at_the_level_that_it_has_reached():
+    analysis = analysed(*histories.gradual_rise())
+    rise = change(analysis, "Crashes")
+    assert (rise["shape"], rise["gradual"], rise["since"]) == ("rise", True, month(1))
+    assert rise["after_since"] == month(10)
+    assert (rise["before"], rise["after"]) == pytest.approx((0.06, 0.33))
+    assert analysis.topics.filter(topic="Crashes")["share_now"].item() == pytest.approx(0.33)
+    assert not change(analysed(*histories.rise()), "Crashes")["gradual"]
+
+
 def test_an_import_is_no_change():
     analysis = analysed(reviews(400), reviews(300, month(6), month(6), crashes=0.05))
     assert analysis.health["bunched_date"] == "2025-06-01" and analysis.changes.is_empty()
@@ -104,6 +122,10 @@ def test_a_period_can_be_too_fine():
 def test_dates_that_are_only_months_are_neither_partial_nor_weekly():
     calendar = make_calendar(pl.Series([month(1), month(2), month(3)] * 20))
     assert calendar.unit == "month" and not calendar.periods["partial"].any()
+
+
+def test_dates_that_are_only_years_go_by_year():
+    assert make_calendar(pl.Series([month(1, 2024), month(1)] * 50)).unit == "year"
 
 
 def test_dates_that_are_only_months_have_no_spike_of_a_day():

@@ -59,6 +59,15 @@ def test_a_surge_in_a_month_that_has_just_begun(show):
     assert page.inner_text("#status") == "14 reviews"
 
 
+def test_a_gradual_rise(show):
+    page = show(analysed(*histories.gradual_rise()))
+    told = "rising gradually: 33% of reviews since Oct 2025, against 6.0% at first."
+    assert told in words(page, ".lede")
+    assert "Has been falling gradually" in words(page, ".brief")
+    levels = chart(page, "Crashes")["level"]
+    assert (levels[0], levels[-1], len(set(levels))) == (0.06, 0.33, 10)
+
+
 def test_a_small_rise_is_not_told_without_the_large_fall_before_it(show):
     high, low = (
         reviews(500, last=eve(5), crashes=0.6),

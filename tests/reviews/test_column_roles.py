@@ -167,3 +167,9 @@ def test_mock_exports(data_dir):
 def test_classes_under_the_name_of_a_rating(export):
     path = export({"text": TEXTS, "rating": ["positive", "negative", "neutral"]})
     assert chosen(path) == {"text": ["text"], "label": "rating"}
+
+
+@pytest.mark.parametrize("name", ["Store Number", "item_number", "Version number"])
+def test_a_numbered_group_is_no_count(export, name):
+    columns = {"review": TEXTS, "stars": STARS, "number of items": [1, 2], name: [1, 2, 3]}
+    assert chosen(export(columns))["group"] == name

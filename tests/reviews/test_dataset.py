@@ -195,7 +195,8 @@ def test_frames_with_odd_columns():
     )
     frame["stars"] = pd.Categorical([5, None])
     rows = read_dataset(frame).rows
-    assert rows.select("text", "stars", "date").rows() == [(GOOD, 5, None), (BAD, None, None)]
+    assert rows.select("text", "stars").rows() == [(GOOD, 5), (BAD, None)]
+    assert rows["date"].dt.year().to_list() == [2020, 2021]
     for texts in ([GOOD, None], pd.Series([GOOD, None]), pl.Series([GOOD, None]), iter([GOOD, ""])):
         assert read_dataset(texts).rows["text"].to_list() == [GOOD, ""]
 
@@ -238,3 +239,31 @@ def test_the_same_stars_on_the_same_day_are_a_repeat_only_in_the_same_second(tab
     rows = [(f"{day}{time}", 5, f"{GOOD} {n}" if n % 2 else "") for n, day in enumerate(days)]
     path = table(("date", "stars", "review"), *rows, rows[10], rows[30])
     assert len(kept(read_dataset(path))) == n_kept
+
+
+@pytest.mark.parametrize("name", ["company", "seller"])
+def test_the_same_complaint_to_different_companies(table, name):
+    rows = [(f"Firm {number}", CANNED) for number in range(30)]
+    assert len(kept(read_dataset(table((name, "comment"), *rows)))) == 30
+
+
+def test_a_whole_file_three_times_in_any_order(table):
+    rows = [(f"{CANNED} {n}", 1) for n in range(20)] + [("Great", 5)] * 7 + [("Good", 4)]
+    thrice = rows * 3
+    random.Random(0).shuffle(thrice)
+    found = read_dataset(table(("review", "stars"), *thrice)).rows.filter(
+        pl.col("set_aside").is_null()
+    )
+    assert sorted(found["text", "stars"].rows()) == sorted(rows)
+
+
+def test_answers_that_find_no_fault(table):
+    none = [
+        "Can't fault it",
+        "Not a thing!",
+        "There was nothing I didn't like",
+        "Nothing was wrong",
+    ]
+    some = ["It was bad", "I didn't like anything", "No towels", "Nothing worked"]
+    answers = read_dataset(table(("pros", "cons"), *((GOOD, a) for a in none + some))).answers
+    assert answers.filter(question="cons")["text"].to_list() == some

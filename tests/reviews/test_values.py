@@ -198,3 +198,15 @@ def test_seven_points_beside_ten(save, tmp_path):
 def test_a_recommendation_in_several_words(column):
     cells = ["Yes, definitely", "Definitely not", "Recommend", "Do not recommend"]
     assert read_reviews(column("Recommendation", cells))["stars"].to_list() == [5, 1, 5, 1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["2020", "2021", "2020"], ["2020-01-01", "2021-01-01", "2020-01-01"]),
+        (["01/2024", "11/2024", "3.2025"], ["2024-01-01", "2024-11-01", "2025-03-01"]),
+        (["2024-05-06", "2024-05-07", "2024"], ["2024-05-06", "2024-05-07", "None"]),
+    ],
+)
+def test_dates_without_a_day(column, cells, days):
+    assert list(map(str, read_reviews(column("date", cells))["date"])) == days

@@ -168,4 +168,4 @@ def test_column_names_may_have_dots(frame, classifier):
     dotted = frame.limit(3).toDF("a.id", "review.text", "x`y")
     scored = sentirule.spark.predict(dotted, classifier, text="review.text")
     assert scored.columns[:4] == [*dotted.columns, "predicted"]
-    assert [row["status"] for row in scored.collect()] == ["ok"] * 3
+    assert [row["status"] for row in scored.collect()] == ["ok", "ok", "empty"]

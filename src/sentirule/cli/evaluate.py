@@ -91,6 +91,7 @@ def evaluate(
         scale=scale,
         encoding=encoding,
         sheet=sheet,
+        want=("row",),
         need=("label",),
         whole=True,
     )
@@ -119,7 +120,7 @@ def evaluate(
         from sentirule.evaluation.mistakes import mistakes_table
 
         with table_writer(mistakes, inputs=inputs) as write:
-            write(table := mistakes_table([batch.table for batch in batches], found))
+            write(table := mistakes_table(batches, found))
         announce(f"Wrote {len(table):,} mistakes to {mistakes}.")
     metrics = found.metrics()
     if as_json:

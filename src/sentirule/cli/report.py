@@ -159,8 +159,8 @@ def _print_problems(analysis: "Analysis") -> None:
 
     problems = analysis.topics.filter(pl.col("parent").is_null(), kind="problem").head(_PRINTED)
     unit, cost = ("NPS points", "nps_cost") if "nps_cost" in problems else ("Stars", "cost")
-    rows = problems.select("topic", "reviews", pl.col(cost) * pl.col("share_now")).rows()
-    shown = 3 if analysis.health["ranked_by"] == "stars" else 2
-    if rows:
-        headers = ["Problem", "Reviews", f"{unit} lost at present"]
-        print_table(headers[:shown], [row[:shown] for row in rows], "What to fix")
+    header, weight = f"{unit} lost at present", pl.col(cost) * pl.col("share_now")
+    if analysis.health["ranked_by"] != "stars":
+        header, weight = "Share at present", pl.col("share_now")
+    if rows := problems.select("topic", "reviews", weight).rows():
+        print_table(["Problem", "Reviews", header], rows, "What to fix")

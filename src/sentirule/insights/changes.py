@@ -86,10 +86,15 @@ class History:
 
 @dataclass(frozen=True)
 class Change:
-    """A step to a new level on the day `first` or, with a `last` day, an episode that ended."""
+    """A step to a new level on the day `first` or, with a `last` day, an episode that ended.
+
+    A gradual change has a `middle`: its first day, and the day after its last. What lies before the
+    middle is compared with what lies after it.
+    """
 
     first: int
     last: int | None = None
+    middle: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)

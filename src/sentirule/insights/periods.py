@@ -16,6 +16,7 @@ DAY = timedelta(1)
 _YEAR = 365
 _OUTER_SHARE = 0.1  # of the reviews, at either end: only these may be strays, or lose detail
 _ENOUGH_IN_PERIOD = 6
+_DAYS_AROUND, _CROWD_RATIO, _LEAST_CROWD, _ANGRIER = 43, 2.0, 12, 0.25
 # How many days back each unit reaches when it is chosen for the user. Earlier reviews go by year.
 _REACH = {"day": 45, "week": 240, "month": 3 * _YEAR, "quarter": 7 * _YEAR, "year": 0}
 _SCHEMA = pl.Schema({"period": pl.Date, "end": pl.Date, "label": pl.String, "partial": pl.Boolean})
@@ -67,6 +68,18 @@ def _import_day(dates: pl.Series, negative: pl.Series) -> date | None:
     return None if content < 0.6 * usually else day
 
 
+def angry_crowds(day_of: np.ndarray, negative: np.ndarray) -> np.ndarray:
+    """Which days have far more reviews than those around them, and far angrier ones.
+
+    `day_of` numbers each review's day from 0, and `negative` is 1 for a negative review.
+    """
+    counts = np.bincount(day_of)
+    usual = pl.Series(counts).rolling_median(_DAYS_AROUND, min_samples=1, center=True).to_numpy()
+    crowded = counts >= np.maximum(_CROWD_RATIO * usual, _LEAST_CROWD)
+    anger = negative[~crowded[day_of]].mean()
+    return crowded & (np.bincount(day_of, negative) / counts > anger + _ANGRIER)
+
+
 def make_calendar(dates: pl.Series, unit: str | None = None) -> Calendar:
     """Every period from the first date to the last. Without a unit, one that suits recent dates."""
     dates = dates.drop_nulls().sort()
@@ -103,6 +116,8 @@ def make_calendar(dates: pl.Series, unit: str | None = None) -> Calendar:
 def _choose_unit(dates: pl.Series, usual_gap: float) -> str:
     last = dates[-1]
     span = (last - dates[int(_OUTER_SHARE * len(dates))]).days
+    if usual_gap >= _YEAR:
+        return "year"
     if span <= 21 and usual_gap < 7:
         return "day"
     if span <= 100 and usual_gap < 28:

@@ -16,7 +16,8 @@ from sentirule.insights.changes import (
     strongest_change,
 )
 from sentirule.insights.mix import split_change
-from sentirule.insights.periods import DAY
+from sentirule.insights.periods import DAY, angry_crowds
+from sentirule.insights.slopes import as_slope
 from sentirule.insights.topics import OVERALL, PROBLEM
 
 RATING, NPS = "(average rating)", "(NPS)"  # like OVERALL, rows that are about no one topic
@@ -28,6 +29,7 @@ _PROBLEM_WEIGHT, _OVERALL_WEIGHT = 4.0, 12.0
 # In a large file, changes that nobody could see in a chart are certain too.
 _VISIBLE = {RATING: 0.15, NPS: 5.0}
 _VISIBLE_SHARE, _VISIBLE_RATIO = 0.05, 1.3
+_PART_OF_A_CROWD = 1.5  # times its usual share; a topic below that is only crowded out
 _MAIN_PROBLEM = 0.15  # of the change in negative reviews
 _PRESENT_DAYS, _PRESENT_REVIEWS, _LONG_HISTORY_DAYS = 365, 500, 550
 _EPOCH = date(1970, 1, 1)
@@ -39,7 +41,8 @@ _CHANGES = pl.Schema(
     {"topic": pl.String, "shape": pl.String, "since": pl.Date, "until": pl.Date}
     | dict.fromkeys(("before", "after", "within", "mix"), pl.Float64)
     | {"group": pl.String, "group_is": pl.String, "problem": pl.String}
-    | {"before_since": pl.Date, "length_ratio": pl.Float64, "q_value": pl.Float64}
+    | {"before_since": pl.Date, "after_since": pl.Date, "gradual": pl.Boolean}
+    | {"length_ratio": pl.Float64, "q_value": pl.Float64}
 )
 
 
@@ -89,7 +92,7 @@ def find_trends(reviews: pl.DataFrame, topics: pl.DataFrame, mentioned: sparse.c
         history, sure = measure.history, []
         if q_value <= FALSE_DISCOVERY_RATE:
             most_p = FALSE_DISCOVERY_RATE * measure.weight / weights.sum()
-            every = _stages(history, further_changes(history, strongest, most_p))
+            every = _stages(history, as_slope(history, further_changes(history, strongest, most_p)))
             sure = _stages(history, [s.change for s in every if _is_visible(measure.name, s)])
             changes += [timeline.describe(measure, stage) | {"q_value": q_value} for stage in sure]
         if len(history.days) and (sure or present):
@@ -105,7 +108,8 @@ def _present_level(history: History, changes: list[Change], present: int | None)
     """The mean since the last step, without the episodes that have ended or the distant past."""
     step, ordinary = split_days(history.days, changes)
     latest = ordinary & (step == step[ordinary].max())
-    recent = latest & (history.days >= (present or history.days[0]))
+    ends_of_slopes = [change.middle[1] for change in changes if change.middle]
+    recent = latest & (history.days >= max([present or history.days[0], *ends_of_slopes]))
     return history.mean(recent if recent.any() else latest)
 
 
@@ -133,7 +137,10 @@ def _stages(history: History, changes: list[Change]) -> list[_Stage]:
     onsets = sorted(change.first for change in changes if change.last is None)
     for change in changes:
         number = int(np.searchsorted(onsets, change.first, "right"))
-        if change.last is None:
+        if change.middle:
+            early, late = change.middle
+            before, after, until = ordinary & (days < early), ordinary & (days >= late), None
+        elif change.last is None:
             before, after = ordinary & (step == number - 1), ordinary & (step == number)
             until = onsets[number] - 1 if number < len(onsets) else None
         else:
@@ -187,11 +194,16 @@ class _Timeline:
 
     def measures(self) -> Iterator[_Measure]:
         read = np.bincount(self.day_of, self.read, len(self.days))
+        crowded = angry_crowds(self.day_of, self.negative)
         for number, (name, kind) in enumerate(self.topics.select("topic", "kind").iter_rows()):
             column = self.mentioned[:, [number]]
             hits = np.bincount(self.day_of[column.indices], minlength=len(self.days))
             weight = (_PROBLEM_WEIGHT if kind == PROBLEM else 1.0) * (hits.sum() >= MIN_MENTIONS)
-            history = self._history(np.column_stack([read - hits, hits]), np.arange(2.0), 1)
+            # An outage lowers the share of every other topic, and that is no news of them.
+            usual = hits[~crowded].sum() / max(read[~crowded].sum(), 1)
+            telling = ~crowded | (hits > _PART_OF_A_CROWD * usual * read)
+            tally = np.column_stack([read - hits, hits]) * telling[:, None]
+            history = self._history(tally, np.arange(2.0), 1)
             yield _Measure(name, weight, self.read, history, column)
         yield self._overall(OVERALL, self.negative, 1)
         if self.reviews["nps"].count():
@@ -219,7 +231,7 @@ class _Timeline:
         )
         split = split_change(measure.dense(), self.groups, before, after)
         group = self.group_names.get(split.group)
-        is_overall = measure.name in (OVERALL, *_VISIBLE)
+        is_overall, middle = measure.name in (OVERALL, *_VISIBLE), stage.change.middle
         return {
             "topic": measure.name,
             "shape": stage.shape,
@@ -233,6 +245,8 @@ class _Timeline:
             "group_is": None if group is None else split.role,
             "problem": self._main_problem(before, after) if is_overall else None,
             "before_since": _date(days[stage.before_days][0]),
+            "after_since": _date(middle[1] if middle else stage.change.first),
+            "gradual": middle is not None,
             "length_ratio": self.words[after].mean() / self.words[before].mean(),
         }
 

@@ -37,6 +37,8 @@ class Event:
     group_is: str | None
     problem: str | None
     before_since: date
+    after_since: date
+    gradual: bool
     length_ratio: float
     when: str  # "since Sep 2025" or "on 14 May 2025"
     count: int
@@ -185,7 +187,7 @@ class Timeline:
                     when=self._when(first, until, ended),
                     count=int(behind.is_between(first, last).sum()),
                     daily=self._daily(first, last) if self._is_brief(first, until) else None,
-                    recent=(last if ended else first) >= horizon,
+                    recent=(last if ended or change["gradual"] else first) >= horizon,
                 )
             )
         return Story(name, title, kind, query, events)
@@ -253,7 +255,10 @@ class Timeline:
         level = pl.lit(story.events[-1].before if story.events else None, pl.Float64)
         for event in sorted(story.events, key=lambda event: (event.ended, event.since)):
             inside = (start >= event.since) & (end <= (event.until or date.max))
-            level = pl.when(inside).then(event.after).otherwise(level)
+            way = (start - event.since) / pl.lit(event.after_since - event.since)
+            part = way.clip(0, 1) if event.gradual else 1
+            reached = event.before + part * (event.after - event.before)
+            level = pl.when(inside).then(reached).otherwise(level)
         return table.select(
             "label",
             "partial",

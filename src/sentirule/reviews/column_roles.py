@@ -185,8 +185,10 @@ def _group(sample: Sample) -> str | None:
     if "group" in set(sample.names) - sample.taken:  # as `read_reviews` calls it
         return sample.take_best("group", ["group"])
     candidates = []
-    for position, name in enumerate(sample.free("group", Fit.EXACT, Fit.PARTIAL)):
-        chosen = is_question(name) and mentions(name, "which")
+    for position, name in enumerate(sample.free("group", *Fit)):  # "Store number" is no count
+        chosen = (
+            name_fit(name, "group") >= Fit.PARTIAL and is_question(name) and mentions(name, "which")
+        )
         if chosen or says_only(name, " ".join(_KINDS_OF_GROUP), "neutral name id parent"):
             kind = max(at for at, kind in enumerate(_KINDS_OF_GROUP) if mentions(name, kind))
             coded = sample.share(name, _is_code) > _HALF  # a name reads better than a code

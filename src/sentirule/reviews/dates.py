@@ -47,10 +47,23 @@ def _iso(frame: pl.DataFrame) -> pl.Series:
     return frame.select(pl.when(_CELL.str.contains(r"^[1-9]\d{3}-\d\d-")).then(day)).to_series()
 
 
+def _years(column: pl.Series) -> pl.Series:
+    """In a column of years, each is its 1 January. Among whole dates, a year is a slip."""
+    years = column.str.extract(r"^\s*((?:19|20)\d\d)(?:\.0)?\s*$")
+    if 2 * years.count() <= (column != "").sum():
+        years = years.clear(len(years))
+    return years.str.to_date("%Y")
+
+
 def _year_first(frame: pl.DataFrame) -> pl.Series:
     day = r"(?:(?:[-/.月] ?)(?<d>\d\d?)(?:\D|$)|$)"
     parts = _parts(frame, rf"{_LEAD}(?<y>\d{{4}})[-/.年] ?(?<m>\d\d?){day}")
     return parts.select(_date(pl.col("y"), pl.col("m"), pl.col("d").fill_null("1"))).to_series()
+
+
+def _without_day(frame: pl.DataFrame) -> pl.Series:
+    parts = _parts(frame, r"^(?<m>\d\d?)[-/.](?<y>(?:19|20)\d\d)$")
+    return parts.select(_date(pl.col("y"), pl.col("m"), pl.lit("1"))).to_series()
 
 
 def _number(frame: pl.DataFrame) -> pl.Series:
@@ -93,6 +106,8 @@ def parse_dates(cells: pa.Array | pa.ChunkedArray) -> pl.DataFrame:
     """Each cell's date in each order: `dmy`, `mdy` and `ymd`. Most forms read alike in all."""
     column = pl.Series("cell", cells, dtype=pl.String)
     plain = _iso(column.to_frame())
+    if plain.null_count() == len(plain):
+        plain = _years(column)
     rest = column.filter(plain.is_null() & (column != "")).unique()
     if rest.is_empty():
         return pl.DataFrame({"cell": column, **dict.fromkeys(_ORDERS, plain)})
@@ -101,7 +116,7 @@ def parse_dates(cells: pa.Array | pa.ChunkedArray) -> pl.DataFrame:
         frame, rf"{_LEAD}(?<a>\d\d?)[-/. ]+(?<b>\d\d?)(?:[-/.] ?|,? )(?<c>\d{{4}}|\d\d)(?:\D|$)"
     )
     sure = _number(frame)
-    for read in (_year_first, _month_named):
+    for read in (_year_first, _without_day, _month_named):
         if (sure.is_null() & parts["a"].is_null()).any():
             sure = sure.fill_null(read(frame))
     first, second, last = pl.col("a"), pl.col("b"), pl.col("c")

@@ -44,7 +44,8 @@ def find_repeats(texts: pl.Series, source: ReviewSource) -> np.ndarray:
     enough = 1 if any(mentions(name, "person") for name in others) else _ENOUGH_RECORDS
     is_telling = context.n_unique() >= max(_NEARLY_ALL * record.n_unique(), enough)
     if not is_telling or _are_coarse(others, source):
-        return (back > 0).to_numpy() & _sure_or_echoed(record.to_numpy(), back, sure)
+        found = (back > 0).to_numpy() & _sure_or_echoed(record.to_numpy(), back, sure)
+        return found | _beyond_their_number(record, sure, found)
     return (back > 0).to_numpy()
 
 
@@ -69,9 +70,25 @@ def _sure_or_echoed(record: np.ndarray, back: pl.Series, sure: pl.Series) -> np.
     return found
 
 
+def _beyond_their_number(record: pl.Series, sure: pl.Series, found: np.ndarray) -> np.ndarray:
+    """If nearly all long texts come four times, in any order, eight short ones are two records."""
+    copies = record.filter(sure).unique_counts()
+    times = int(copies.sort()[int((1 - _NEARLY_ALL) * len(copies))]) if len(copies) else 1
+    if times == 1 or len(copies) < _SMALLEST_PAGE:
+        return np.zeros(len(record), bool)
+    rows = pl.DataFrame({"record": record, "kept": ~found})
+    is_spare = pl.col("kept").cum_sum() > (pl.len() + times - 1) // times
+    return rows.select(is_spare.over("record")).to_series().to_numpy()
+
+
 def _may_change(pieces: Pieces, name: str, text: pl.Series) -> bool:
     """Whether a column is the scraper's own, a reply, or a count of votes."""
     if mentions(name, "link"):  # that of a page, if reviews share it
         links = pl.DataFrame([pl.Series("link", pieces.strings(name)), text]).unique()["link"]
         return links.drop_nulls().n_unique() < links.count() / 2
-    return mentions(name, "scraping reply count") and not mentions(name, "id")
+    if mentions(name, "id"):
+        return False
+    if mentions(name, "scraping count"):
+        return True
+    # A reply may come between two downloads. A `seller` or `company` that every row has is none.
+    return mentions(name, "reply") and (pl.Series(pieces.strings(name)).fill_null("") == "").any()

@@ -50,6 +50,7 @@ class Batch:
     date: pa.Array | None = None  # date32
     group: pa.Array | None = None  # strings
     id: pa.Array | None = None  # strings
+    row: pa.Array | None = None  # int64, the input's data row from 0
     filler: pa.Array | None = None  # why a row is no record; iterating leaves such rows out
 
     def __len__(self) -> int:
@@ -115,7 +116,7 @@ class ReviewSource:
             raise InputError(f"{where} are no rows. Check that the export finished.")
         self.column_names: list[str] = pieces[0].table.column_names
         self.first_pieces = Pieces([_respelled(piece, pieces[0].names) for piece in pieces])
-        sample, wanted = Sample(self.first_pieces), {*want, *need} - {"id"}
+        sample, wanted = Sample(self.first_pieces), {*want, *need} - {"id", "row"}
         self.questions, self.columns = choose_columns(sample, texts, given, wanted, need)
         self.text_columns = [name for question in self.questions for name in question.columns]
         self._seen = sample.names.copy()
@@ -128,6 +129,7 @@ class ReviewSource:
             for role, name in self.columns.items()
         }
         self._id = id_column(sample.names) if "id" in want else None
+        self._next_row = 0 if "row" in want else None
         from_stars = "label" in wanted and self.columns.keys() & {"label", "rating"} == {"rating"}
         self.order = CLASS_ORDERS[classes].copy() if from_stars else None
         self.first_batches = self._batches(self.first_pieces)  # so a refusal comes before any work
@@ -206,6 +208,9 @@ class ReviewSource:
         for piece, text in zip(rows.parts, results[len(jobs) :], strict=True):
             parts = {name: column.slice(start, len(text)) for name, column in fields.items()}
             ids = piece.strings(self._id) if self._id else None
+            if self._next_row is not None:
+                parts["row"] = from_numpy(self._next_row + np.arange(len(text)))
+                self._next_row += len(text)
             batches.append(Batch(piece.table, text, id=ids, filler=piece.filler, **parts))
             start += len(text)
         return batches
