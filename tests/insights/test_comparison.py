@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -72,3 +72,14 @@ def test_spans():
 def test_what_cannot_be_compared(options, message):
     with pytest.raises(InputError, match=message):
         analysed(NOVEMBER, **options)
+
+
+def test_one_review_in_a_month_that_has_just_begun_is_no_rise():
+    begun = reviews(15, month(12), month(12) + timedelta(3), login=0.07)
+    analysis = analysed(reviews(400, month(11), eve(12)), begun, period="month", compare="latest")
+    assert [side["name"] for side in analysis.health["comparison"]] == [
+        "Nov 2025",
+        "1 to 4 Dec 2025",
+    ]
+    login = analysis.comparison.filter(topic="Login fails")
+    assert login["reviews_after", "verdict"].row(0) == (1, "no clear change")

@@ -65,7 +65,7 @@ def test_a_gradual_rise(show):
     assert told in words(page, ".lede")
     assert "Has been falling gradually" in words(page, ".brief")
     levels = chart(page, "Crashes")["level"]
-    assert (levels[0], levels[-1], len(set(levels))) == (0.06, 0.33, 10)
+    assert (levels[0], levels[-1], len(set(levels))) == (0.06, 0.33, 10) and levels[5] == 0.18
 
 
 def test_a_small_rise_is_not_told_without_the_large_fall_before_it(show):

@@ -71,3 +71,10 @@ def test_names_keep_their_codes_but_not_their_contacts():
     for name in ("jo@example.com", "555-010-4477", "+15550104477", "Shop 555 010 4477"):
         assert shown_name(name).endswith("•" * 12)
     assert len(set(distinct_names(["jo@example.com", "al@example.com"]))) == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["IBAN DE89370400440532013000", "card4111111111111111", "account no12345678"]
+)
+def test_an_account_is_no_model_number(text):
+    assert not any(map(str.isdecimal, masked(text)))

@@ -165,7 +165,7 @@ def test_mistakes_are_refused_on_the_driver(frame, classifier):
 
 
 def test_column_names_may_have_dots(frame, classifier):
-    dotted = frame.limit(3).toDF("a.id", "review.text", "x`y")
+    dotted = frame.filter("id < 3").toDF("a.id", "review.text", "x`y")
     scored = sentirule.spark.predict(dotted, classifier, text="review.text")
     assert scored.columns[:4] == [*dotted.columns, "predicted"]
-    assert [row["status"] for row in scored.collect()] == ["ok", "ok", "empty"]
+    assert [row["status"] for row in scored.collect()] == ["ok"] * 3

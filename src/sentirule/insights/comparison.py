@@ -82,16 +82,17 @@ def spans_to_compare(spans: list[Span], calendar: Calendar, reviews: pl.DataFram
         months = 12 * (after.year - first.year) + after.month - first.month
         length = f"{months}mo" if first.day == after.day == 1 else f"{(after - first).days}d"
         spans = [(_shifted(first, f"-{length}"), first - DAY), *spans]
-    sides = []
+    sides, known = [], dates.drop_nulls().sort()
     for span in spans:
         inside = dates.is_between(*span).fill_null(False).to_numpy()
         if not reviews["read"].filter(inside).any():
-            known = dates.drop_nulls().sort()
             raise InputError(
                 f"--compare found no review with a text in {span_name(*span)}. The dates run "
                 f"from {day_name(known[0])} to {day_name(known[-1])}."
             )
-        sides.append(Side(span_name(*span), reviews.filter(inside), span))
+        is_cut_short = calendar.periods["partial"][-1] and span[1] > known[-1]
+        name = span_name(span[0], known[-1] if is_cut_short else span[1])
+        sides.append(Side(name, reviews.filter(inside), span))
     return sides
 
 
@@ -114,7 +115,9 @@ def compare(
     difference = shares[1] - shares[0]
     low, high = difference - np.hypot(below[1], above[0]), difference + np.hypot(above[1], below[0])
     only_here = (shares[::-1] <= _TRACE * shares) & (shares * totals.min(axis=0) >= _LEAST_MISSED)
-    verdicts = np.select([*only_here, low > 0, high < 0], [GONE, NEW, UP, DOWN], UNCLEAR)
+    # Among few reviews, the interval is too sure of a single mention.
+    down, up = np.array([high < 0, low > 0]) & (counts >= _LEAST_MISSED)
+    verdicts = np.select([*only_here, up, down], [GONE, NEW, UP, DOWN], UNCLEAR)
     overall = pl.DataFrame({"topic": [OVERALL]})
     return pl.concat(
         [topics.select("topic", "kind", "parent"), overall], how="diagonal"

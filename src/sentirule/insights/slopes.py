@@ -1,5 +1,7 @@
 """Whether the steps that were found in a history are really one gradual rise or fall."""
 
+import math
+
 import numpy as np
 
 from sentirule.insights.changes import Change, History, split_days
@@ -25,14 +27,15 @@ def as_slope(history: History, changes: list[Change]) -> list[Change]:
     variance = history.tally.sum(axis=0) @ (history.levels - mean) ** 2 / counts.sum()
     by_steps = (np.bincount(stages, excess) ** 2 / np.bincount(stages, counts).clip(1)).sum()
 
-    starts = periods[: len(periods) - _LEAST_PERIODS + 1]
-    starts = starts[:: -(-len(starts) // _MOST_STARTS)]
-    elapsed = np.maximum(history.days - starts[:, None], 0.0)
+    # Time goes by period, as in the chart, where a long history's early years are one point each.
+    n_starts = len(periods) - _LEAST_PERIODS + 1
+    starts = np.arange(0, n_starts, math.ceil(n_starts / _MOST_STARTS))
+    elapsed = np.maximum(periods.searchsorted(history.periods) - starts[:, None], 0.0)
     elapsed -= (elapsed @ counts / counts.sum())[:, None]
     by_slope = (elapsed @ excess) ** 2 / (elapsed**2 @ counts)
     if by_slope.max() - by_steps <= variance * (_MARGIN - _PRICE_OF_A_STEP * (n_steps - 1)):
         return changes
-    sloping = periods[periods >= starts[by_slope.argmax()]].tolist()
-    part = -(-len(sloping) // _END_PART)
+    sloping = periods[starts[by_slope.argmax()] :].tolist()
+    part = math.ceil(len(sloping) / _END_PART)
     slope = Change(sloping[0], middle=(sloping[part], sloping[-part]))
     return sorted([*episodes, slope], key=lambda change: change.first)

@@ -41,10 +41,12 @@ _DATE_OR_AMOUNT = re.compile(
 )
 _CURRENCY = r"[$€£¥₹₽₩]|\b(?:usd|eur|gbp|idr|inr|rp|rs|kr|ft)\b"
 _LABEL_BEFORE = re.compile(
-    rf"(?:(?:{_CURRENCY})\.?\s?|[a-z]-?|\b(?:mod(?:ell?o?|èle)|part|item|sku|serial|isbn|ean|upc|"
+    rf"(?:(?:{_CURRENCY})\.?\s?|\b(?:mod(?:ell?o?|èle)|part|item|sku|serial|isbn|ean|upc|"
     r"ver(?:si[oó]n)?|build|firmware|error|code|store)(?:\W+(?:no|nr|number|is))*\W+)$",
     re.IGNORECASE,
 )
+_LETTERS_BEFORE = re.compile(r"(?<!\bn)[a-z]-?$", re.IGNORECASE)  # but not "no123…"
+_LONGEST_MODEL_NUMBER = 10  # digits; an IBAN starts with letters too
 _UNIT_AFTER = re.compile(
     rf"(?:[.,]\d\d)?\s?(?:{_CURRENCY}|(?:dollars|euros?|pesos|pounds|rupiah|rupees|yen|won)\b)"
     r"|-?(?-i:[A-Z]{1,3})\b",
@@ -115,9 +117,11 @@ def _is_plainly_a_phone(found: re.Match[str]) -> bool:
 
 def _mask_phone(found: re.Match[str]) -> str:
     """Any long number is hidden, unless its form or its neighbours say what else it is."""
+    is_short = sum(map(str.isdecimal, found[0])) <= _LONGEST_MODEL_NUMBER
     is_other = (
         _DATE_OR_AMOUNT.fullmatch(found[0])
         or _LABEL_BEFORE.search(_before(found))
+        or (is_short and _LETTERS_BEFORE.search(_before(found)))
         or _UNIT_AFTER.match(found.string, found.end())
     )
     return found[0] if is_other and not _is_plainly_a_phone(found) else _hide(found)

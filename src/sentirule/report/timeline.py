@@ -220,6 +220,10 @@ class Timeline:
         label = self.periods.filter(period=first)["label"]
         return label[0] if len(label) and " to " not in label[0] else day_name(first)
 
+    def lately(self, event: Event) -> str:
+        """The periods in which a gradual change has its present level."""
+        return span_name(event.after_since, self.periods["end"][-1])
+
     def _when(self, first: date, last: date | None, ended: bool) -> str:
         if last is None:
             return f"since {self.start_name(first)}"
@@ -255,7 +259,8 @@ class Timeline:
         level = pl.lit(story.events[-1].before if story.events else None, pl.Float64)
         for event in sorted(story.events, key=lambda event: (event.ended, event.since)):
             inside = (start >= event.since) & (end <= (event.until or date.max))
-            way = (start - event.since) / pl.lit(event.after_since - event.since)
+            late = (start >= event.after_since).sum().cast(int)
+            way = (inside.cum_sum() - (late + 1) / 2) / (inside.sum() - late)
             part = way.clip(0, 1) if event.gradual else 1
             reached = event.before + part * (event.after - event.before)
             level = pl.when(inside).then(reached).otherwise(level)
