@@ -33,7 +33,7 @@ _PHONE_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _DAY, _YEAR = r"[0-3]?\d", r"(?:19|20)\d\d"
-_AMOUNT = r"(?:[1-9]\d{0,5}\.\d\d|[1-9]\d?(?:[. ]\d{3})+|[1-9]\d*000)"
+_AMOUNT = r"(?:[1-9]\d{0,5}\.\d\d|[1-9]\d?(?:[. ]\d{3})+|[1-9]\d{0,6}000)"
 _DATE_OR_AMOUNT = re.compile(
     rf"\(?(?:(?:{_DAY}([-/.]){_DAY}\1(?:{_YEAR}|\d\d)|{_YEAR}([-/.]){_DAY}\2{_DAY})(?:\s\d\d?)?"
     rf"|{_YEAR}\s?[-–/]\s?{_YEAR}|(?:\d\d?(?:\.\d+){{1,3}}\s?\(?)?{_YEAR}[01]\d[0-3]\d"
