@@ -6,6 +6,7 @@ import pytest
 
 import sentirule
 from sentirule import AspectAnalyzer, InputError
+from sentirule.aspects.labelling import label_corpus, with_opinions
 from sentirule.aspects.measures import compare
 from sentirule.model_file import write_model
 from sentirule.reviews.semeval import Corpus, Opinion, Sentence
@@ -36,8 +37,11 @@ def test_it_learns_all_three_tasks(analyzer, unseen):
 
 
 def test_given_aspects_are_kept_and_their_polarities_never_read(analyzer, unseen):
-    labelled = analyzer.annotate(unseen, given=True)
-    assert labelled == analyzer.annotate(changed(unseen, polarity="conflict"), given=True)
+    def label(corpus):
+        return with_opinions(corpus, label_corpus(analyzer.model_, corpus, [True])[0])
+
+    labelled = label(unseen)
+    assert labelled == label(changed(unseen, polarity="conflict"))
     assert changed(labelled, polarity=None) == changed(unseen, polarity=None)
 
 
@@ -124,11 +128,11 @@ def test_an_encoder_is_recorded_and_its_share_is_named(corpus, tiny_encoder, tmp
     assert model.predict_frame([]).schema == frame.schema
     assert "(the encoder)" in [evidence.rule for evidence in model.explain(TEXT)[0].why.evidence]
     tokens = model.scanner.scan([TEXT], spans=True)
-    first, stop, _ = model.find_targets(tokens, [TEXT])
-    chances = model.judge_spans(tokens, first, stop, [TEXT])
+    first = tokens.starts.searchsorted(frame["start"].drop_nulls())
+    chances = model.judge_spans(tokens, first, first + 1, [TEXT])
     assert model.classes_[chances.argmax(axis=1)].tolist() == ["positive", "negative"]
     with pytest.raises(InputError, match="needs the texts"):
-        model.find_targets(tokens)
+        model.judge_spans(tokens, first, first + 1)
 
 
 def test_measures_count_as_semeval_does():

@@ -97,10 +97,12 @@ def test_scanned_tokens_give_the_same_results(model, monkeypatch):
     frame = frame.filter(frame["category"].is_null())
     assert len(frame) > 3
     tokens = sentirule.load("en").scanner.scan(REVIEWS, spans=True)
-    first, stop, _ = model.find_targets(tokens)
-    places = list(zip(tokens.rows()[first], tokens.starts[first], strict=True))
-    wanted = [places.index(place) for place in frame.select("row", "start").rows()]
-    chances = model.judge_spans(tokens, first[wanted], stop[wanted])
+    starts, ends = (
+        list(zip(tokens.rows(), at, strict=True)) for at in (tokens.starts, tokens.ends)
+    )
+    first = [starts.index(place) for place in frame.select("row", "start").rows()]
+    stop = [ends.index(place) + 1 for place in frame.select("row", "end").rows()]
+    chances = model.judge_spans(tokens, first, stop)
     np.testing.assert_allclose(chances.max(axis=1), frame["confidence"], atol=1e-6)
     with pytest.raises(sentirule.InputError):
         model.judge_spans(tokens, [0], [len(tokens.words) + 1])

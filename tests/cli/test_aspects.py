@@ -81,3 +81,8 @@ def test_train_then_evaluate(cli, labelled, tmp_path):
 def test_mistakes_give_one_message(cli, starred, arguments, message):
     run = cli("aspects", *arguments, starred)
     assert run.status == 2 and message in run.err
+
+
+def test_predict_counts_blank_lines_as_data_rows(cli, tmp_path):
+    (path := tmp_path / "in.csv").write_text(f'id,review\n1,\n\n\n,\n2,"{TEXT}"\n')
+    assert {(row["id"], row["row"]) for row in cli("aspects", "predict", path).rows} == {("2", "4")}

@@ -81,6 +81,14 @@ def test_one_workbook(cli, export):
     assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.xlsx", "report.html"]
 
 
+def test_a_second_export_leaves_no_table_of_the_first(cli, export):
+    cli(*export, "--export", "out", "--compare", "2025-Q3")
+    assert Path("out/comparison.csv").exists()
+    Path("out/answers.csv").write_text("my,own\n")
+    assert cli(*export, "--export", "out").status == 0
+    assert not Path("out/comparison.csv").exists() and Path("out/answers.csv").exists()
+
+
 def test_an_earlier_file(cli):
     reviews(200, month(11), eve(12), crashes=0.1).drop("group").write_csv("old.csv")
     reviews(200, month(12), crashes=0).drop("group").write_csv("new.csv")

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from sentirule.aspects.background import Background
 from sentirule.aspects.encoding import EncoderHeads
 from sentirule.aspects.explaining import Mention
-from sentirule.aspects.labelling import label_corpus, with_opinions
 from sentirule.aspects.listed import Aspects
 from sentirule.aspects.measures import evaluate
 from sentirule.aspects.mentions import CONFLICT
@@ -114,11 +113,6 @@ class AspectAnalyzer(BaseEstimator):
     def explain(self, text: str, aspects: Aspects | None = None) -> list[Mention]:
         """Each mention in one text, with every word's part in its scores."""
         return self._fitted().explain(text, aspects)
-
-    def annotate(self, data: Data, given: bool = False) -> Corpus:
-        """The sentences with the model's opinions. If `given`, only polarities are predicted."""
-        corpus = _as_corpus(data)
-        return with_opinions(corpus, label_corpus(self._fitted(), corpus, [given])[0])
 
     def evaluate(self, data: Data) -> dict[str, dict[str, float]]:
         """SemEval's measures on labelled sentences, with 95% intervals."""

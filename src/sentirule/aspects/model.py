@@ -111,22 +111,13 @@ class AspectModel:
         listed = None if aspects is None else AspectList(aspects, self.language)
         return list(explain_mentions(text, self._search([text], listed)))
 
-    def find_targets(self, tokens: Tokens, texts: Texts = None) -> Spans:
-        """The targets in whole reviews that are scanned already, as indexes into `tokens.words`.
-
-        A model with an encoder also needs the `texts`, and tokens that have spans.
-        """
-
-        def work(low: int, passage: Passage) -> Spans:
-            first, stop, confidence = self._find_spans(passage)
-            return Spans(first + low, stop + low, confidence)
-
-        return Spans(*map(np.concatenate, zip(*self._over(tokens, texts, work), strict=True)))
-
     def judge_spans(
         self, tokens: Tokens, first: np.ndarray, stop: np.ndarray, texts: Texts = None
     ) -> np.ndarray:
-        """Probabilities (spans, classes) for ranges of tokens, as `find_targets` gives them."""
+        """Probabilities (spans, classes) for ranges of `tokens.words`, in whole reviews.
+
+        A model with an encoder also needs the `texts`, and tokens that have spans.
+        """
         first, stop = np.asarray(first, np.int64), np.asarray(stop, np.int64)
         fits = first.ndim == 1 and first.shape == stop.shape
         if not (fits and ((first >= 0) & (first < stop) & (stop <= len(tokens.words))).all()):

@@ -120,7 +120,7 @@ def predict(
     from sentirule.io.writing import new_column_prefix, table_writer
     from sentirule.reviews.source import open_reviews
 
-    source = open_reviews(file, text=text, encoding=encoding, sheet=sheet)
+    source = open_reviews(file, text=text, encoding=encoding, sheet=sheet, want=("row",))
     batches = iter(source)
     first = next(batches)
     name = model or built_in_for(first.text, language, "-aspects")
@@ -141,7 +141,7 @@ def predict(
                 [at for at, column in names if column not in source.text_columns]
             )
             found = columns["row"]
-            columns["row"] = _shifted(found, rows)
+            columns["row"] = batch.row.take(found)
             write(
                 with_columns(kept.take(found), columns, {name: prefix + name for name in columns})
             )
@@ -226,14 +226,6 @@ def _parse_aspects(written: list[str]) -> dict[str, list[str]]:
         else:
             aspects.update({term.strip(): [term] for term in name.split(",")})
     return aspects
-
-
-def _shifted(rows: Any, before: int) -> Any:
-    import numpy as np
-
-    from sentirule.io.arrays import from_numpy
-
-    return from_numpy(np.from_dlpack(rows) + before)
 
 
 def _predict_corpus(

@@ -1,6 +1,7 @@
 """The report's tables, as a folder with its topics file or as one workbook."""
 
 import logging
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,13 @@ TABLES = (
     *("groups", "periods", "topics-by-group", "topics-by-period", "topics-by-question"),
     "answers",
 )
+_OPTIONAL_HEADERS = {
+    "new-topics": b"topic,kind,terms,reviews,negative,",
+    "comparison": b"topic,kind,parent,reviews_before,",
+    "topics-by-question": b"question,topic,kind,parent,",
+    "answers": b"row,question,slant,sentiment,",
+}
+_HEADER_BYTES = 100
 _TOPIC_COLUMNS = (
     "topic kind terms reviews negative positive stars_lost low high parent share share_now cost"
 )
@@ -64,10 +72,21 @@ def write_export(analysis: Analysis, target: Path, topics: Path | None) -> None:
     target.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         write_table(table, target / f"{name}.csv")
+    for name in _OPTIONAL_HEADERS.keys() - tables.keys():
+        _remove_outdated(target / f"{name}.csv", _OPTIONAL_HEADERS[name])
     for is_new, path in _definition_files(target, topics).items():
         chosen = [topic for topic in analysis.definitions if (topic.name in new) == is_new]
         with atomic_output(path) as stream:
             stream.write(topics_to_toml(chosen, analysis.health["language"]).encode())
+
+
+def _remove_outdated(path: Path, header: bytes) -> None:
+    """An earlier export's table would pass for this one's. Someone else's file stays."""
+    if path.is_file():
+        with path.open("rb") as stream:
+            is_ours = stream.read(_HEADER_BYTES).removeprefix(BOM_UTF8).startswith(header)
+        if is_ours:
+            path.unlink()
 
 
 def _tables(analysis: Analysis, new: list[str], applied: bool) -> dict[str, pa.Table]:
