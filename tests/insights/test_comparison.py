@@ -83,3 +83,13 @@ def test_one_review_in_a_month_that_has_just_begun_is_no_rise():
     ]
     login = analysis.comparison.filter(topic="Login fails")
     assert login["reviews_after", "verdict"].row(0) == (1, "no clear change")
+
+
+@pytest.mark.parametrize(
+    ("n_reviews", "verdict"),
+    [(3, ("no clear change", False)), (6, ("new", False)), (20, ("new", True))],
+)
+def test_a_new_problem_needs_more_reviews_than_chance_would_give(n_reviews, verdict):
+    december = reviews(200, month(12), login=n_reviews / 200)
+    compared = analysed(NOVEMBER, december, compare="2025-12").comparison
+    assert compared.filter(topic="Login fails")["verdict", "stands_out"].row(0) == verdict

@@ -68,6 +68,13 @@ def test_a_gradual_rise_counts_at_the_level_that_it_has_reached():
     assert not change(analysed(*histories.rise()), "Crashes")["gradual"]
 
 
+def test_no_problem_is_blamed_for_ratings_that_have_no_text():
+    silent = reviews(300, month(7), angry=1, adverts=0, crashes=0).with_columns(text=pl.lit(""))
+    written = reviews(300, last=eve(7), adverts=0.05), reviews(300, month(7))
+    fall = change(analysed(*written, silent), RATING)
+    assert (fall["shape"], fall["problem"]) == ("fall", None)
+
+
 def test_an_import_is_no_change():
     analysis = analysed(reviews(400), reviews(300, month(6), month(6), crashes=0.05))
     assert analysis.health["bunched_date"] == "2025-06-01" and analysis.changes.is_empty()

@@ -15,7 +15,7 @@ from sentirule.terminal import excerpt
 
 NEW, GONE, UP, DOWN, UNCLEAR = "new", "gone", "up", "down", "no clear change"
 LATEST = "latest"
-_Z = 1.96
+_Z, _STRICT_Z = 1.96, 2.8  # chance passes the first once in 20 topics, and the second once in 200
 _LEAST_MISSED = 3  # reviews that the other side's share would have brought
 _TRACE = 0.1  # of the other side's share; a stray mention or two do not make a problem old
 _PERIOD = re.compile(r"(\d{4})(?:[-/ ]?q([1-4])|[-/](\d\d?)(?:[-/](\d\d?))?)?", re.IGNORECASE)
@@ -114,10 +114,11 @@ def compare(
     below, above = shares - (middle - reach), middle + reach - shares
     difference = shares[1] - shares[0]
     low, high = difference - np.hypot(below[1], above[0]), difference + np.hypot(above[1], below[0])
-    only_here = (shares[::-1] <= _TRACE * shares) & (shares * totals.min(axis=0) >= _LEAST_MISSED)
     # Among few reviews, the interval is too sure of a single mention.
-    down, up = np.array([high < 0, low > 0]) & (counts >= _LEAST_MISSED)
-    verdicts = np.select([*only_here, up, down], [GONE, NEW, UP, DOWN], UNCLEAR)
+    higher_here = np.array([high < 0, low > 0]) & (counts >= _LEAST_MISSED)
+    only_here = (shares[::-1] <= _TRACE * shares) & (shares * totals.min(axis=0) >= _LEAST_MISSED)
+    verdicts = np.select([*only_here & higher_here, *higher_here], [GONE, NEW, DOWN, UP], UNCLEAR)
+    half_width = np.where(difference > 0, difference - low, high - difference)
     overall = pl.DataFrame({"topic": [OVERALL]})
     return pl.concat(
         [topics.select("topic", "kind", "parent"), overall], how="diagonal"
@@ -132,4 +133,5 @@ def compare(
         low=low,
         high=high,
         verdict=pl.Series(verdicts.tolist()),
+        stands_out=(verdicts != UNCLEAR) & (np.abs(difference) * _Z > _STRICT_Z * half_width),
     )

@@ -253,11 +253,13 @@ class _Timeline:
     def _main_problem(self, before: np.ndarray, after: np.ndarray) -> str | None:
         """The problem that moved most with the negative reviews, if it moved enough to matter."""
         problems = ((self.topics["kind"] == PROBLEM) & self.topics["parent"].is_null()).to_numpy()
+        overall = self.negative[after].mean() - self.negative[before].mean()
         before, after = before & self.read, after & self.read
         if not (problems.any() and before.any() and after.any()):
             return None
         difference = after / after.sum() - before / before.sum()
-        overall = difference @ self.negative
+        if difference @ self.negative * np.sign(overall) < abs(overall) / 2:
+            return None  # it came with ratings that have no text
         moves = (difference @ self.mentioned) * problems * np.sign(overall)
         matters = moves.max() > _MAIN_PROBLEM * abs(overall)
         return self.topics["topic"][int(moves.argmax())] if matters else None
