@@ -55,7 +55,7 @@ def choose_rules(tokens: Tokens, usable: np.ndarray, listed: dict[Codes, np.ndar
     """The listed rules, and then the frequent words and phrases that hold only usable words."""
     uses = np.bincount(token_codes(tokens), minlength=2 * len(usable))
     words = np.flatnonzero(usable.repeat(2) & (uses >= MIN_WORD_USES))
-    phrases = frequent_phrases(lambda: [tokens], len(tokens.words), MIN_TEXTS, _MOST_PHRASES)
+    phrases = frequent_phrases([tokens], uses, MIN_TEXTS, _MOST_PHRASES)
     phrases = phrases[(usable[phrases >> 1] | (phrases == 0)).all(axis=1)]
     mined = [(code,) for code in words.tolist()]
     mined += [tuple(filter(None, codes)) for codes in phrases.tolist()]

@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import sentirule
 from sentirule import InputError, RuleClassifier
-from sentirule.rules import corpus, learning, solver
+from sentirule.rules import corpus, counting, learning, solver
 
 OPINIONS = {
     "negative": ["terrible", "broken", "not good", "a waste of money", "useless"],
@@ -220,7 +220,7 @@ def test_training_from_disk_on_sorted_batches_is_as_good(monkeypatch):
     y, texts = zip(*sorted(zip(y, texts, strict=True)), strict=True)
     expected = plain().fit(texts, y).predict_proba(texts)
     monkeypatch.setattr(corpus, "BLOCK_TOKENS", 2000)
-    for module in (corpus, learning, solver):
+    for module in (corpus, counting, learning, solver):
         monkeypatch.setattr(module, "_MEMORY", 0)
     model = plain().fit_batches(
         (texts[at : at + 300], y[at : at + 300]) for at in range(0, 2000, 300)

@@ -1,11 +1,12 @@
 import re
 from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentirule.rules.counting import frequent_phrases
+from sentirule.rules import counting
 from sentirule.rules.match_kernels import CONCEDED_ONLY
 from sentirule.rules.matcher import Matcher
 from sentirule.rules.patterns import Patterns
@@ -50,16 +51,22 @@ def test_matches_agree_with_a_naive_search(texts, sets):
         ]
 
 
-@given(texts_of, st.integers(1, 3))
-def test_phrase_counts_agree_with_a_naive_count(texts, least):
+@given(texts_of, st.integers(1, 3), st.integers(1, 30))
+def test_phrase_counts_agree_with_a_naive_count(texts, least, part_tokens):
     tokens = SCANNER.scan(texts)
     counts = Counter(
         t for row in range(len(texts)) for t, _ in naive_terms(tokens, row) if " " in t
     )
     words = tokens.vocabulary.words
-    found = frequent_phrases(lambda: [tokens], len(tokens.words), least, 1000)
+    blocks = [tokens.take(rows) for rows in np.array_split(np.arange(len(texts)), 2)]
+    with patch.object(counting, "_PART_TOKENS", part_tokens):
+        found = counting.frequent_phrases(
+            blocks, counting.count_codes(blocks, len(words)), least, 9999
+        )
     spelled = [" ".join("¬" * (c & 1) + words[c >> 1] for c in row if c) for row in found.tolist()]
     assert sorted(spelled) == sorted(phrase for phrase, n in counts.items() if n >= least)
+    ranks = [(phrase.count(" "), -counts[phrase]) for phrase in spelled]
+    assert ranks == sorted(ranks)
 
 
 def test_more_matches_than_tokens():

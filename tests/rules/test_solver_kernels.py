@@ -42,9 +42,9 @@ def test_summed_vectors_equal_a_matrix_product_and_spare_other_columns(seed):
     random = np.random.default_rng(seed)
     sparse = (random.random((6, 8)) < 0.5) * random.random((6, 8), np.float32)
     vectors = random.random((4, 3), np.float32)
-    rows, sums = random.integers(-1, 4, 8, np.int32), np.zeros((6, 4), np.float32)
+    rows, texts = random.integers(-1, 4, 8, np.int32), random.permutation(6)[:5]
     matrix = csr_array(sparse)
     arrays = matrix.data, matrix.indices, matrix.indptr
-    solver_kernels.sum_vectors(arrays, rows, vectors, 3, sums)
-    expected = (sparse * (rows >= 0)) @ vectors[rows]
+    sums = solver_kernels.sum_vectors(arrays, texts, vectors, rows, spare=1)
+    expected = (sparse * (rows >= 0))[texts] @ vectors[rows]
     np.testing.assert_allclose(sums, np.pad(expected, ((0, 0), (0, 1))), atol=1e-5)

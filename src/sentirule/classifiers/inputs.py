@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,13 +44,20 @@ def open_prior(prior: object, language: str) -> RuleModel | None:
 
 def check_for(language: str, tokens: Tokens) -> LanguageCheck:
     """The check for a model trained on these texts. It has none if many would not pass it."""
-    check = LanguageCheck.for_language(language)
-    tokens = tokens.in_vocabulary(Vocabulary(check.words))
-    # Texts full of jargon get the milder check, which lets unknown words pass.
-    for choice in (check, replace(check, shared=[])):
-        if foreign_rows(tokens, choice.votes(tokens.vocabulary)).mean() <= _MOST_FOREIGN:
-            return choice
+    vocabulary, choices = _checks(language)
+    tokens = tokens.in_vocabulary(vocabulary)
+    for check, votes in choices:
+        if foreign_rows(tokens, votes).mean() <= _MOST_FOREIGN:
+            return check
     return LanguageCheck([], [])
+
+
+@cache
+def _checks(language: str) -> tuple[Vocabulary, list[tuple[LanguageCheck, np.ndarray]]]:
+    """A language's check, and a milder one for texts full of jargon, each with its votes."""
+    check = LanguageCheck.for_language(language)
+    vocabulary, choices = Vocabulary(check.words), (check, replace(check, shared=[]))
+    return vocabulary, [(choice, choice.votes(vocabulary)) for choice in choices]
 
 
 def _by_class(classes: Classes, class_weight: dict[Label, float]) -> np.ndarray:

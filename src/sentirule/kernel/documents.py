@@ -198,8 +198,8 @@ class DocumentFeatures:
         # Columns need two texts and few digits, so that the model holds nothing private.
         tokens = tokens.take(np.flatnonzero(separate_texts(text_groups(tokens))))
         digits = digit_counts(tokens.vocabulary)
-        words = np.flatnonzero(np.bincount(token_codes(tokens)) >= 2)
-        phrases = frequent_phrases(lambda: [tokens], len(tokens.words), 2, _MOST_COLUMNS)
+        words = np.flatnonzero((counts := np.bincount(token_codes(tokens))) >= 2)
+        phrases = frequent_phrases([tokens], counts, 2, _MOST_COLUMNS)
         codes = np.vstack([np.pad(words[:, None], ((0, 0), (0, MAX_PHRASE - 1))), phrases])
         terms = Patterns.of_phrases(tokens.vocabulary.words, codes)
         terms = terms.take(np.flatnonzero(terms.total(digits) <= MOST_DIGITS))

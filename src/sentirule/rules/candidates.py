@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sentirule.rules.corpus import Corpus
-from sentirule.rules.counting import MAX_PHRASE, frequent_phrases
+from sentirule.rules.counting import MAX_PHRASE, commonest, count_codes, frequent_phrases
 from sentirule.rules.given import Given, Knowledge
 from sentirule.rules.matcher import Matcher
-from sentirule.rules.patterns import AND, Patterns, token_codes
+from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.ragged import join_offsets
 
 _MOST_PHRASES = 500_000  # of each length
@@ -44,12 +44,10 @@ def gather_candidates(corpus: Corpus, n_classes: int, given: Given) -> Candidate
     """The corpus must have been scanned with the given rules' scanner."""
     limit = min(_MOST_PHRASES, _MOST_CELLS // n_classes)
     word_texts, phrase_texts = min_texts(corpus.n_rows)
-    counts = np.zeros(2 * len(corpus.vocabulary), np.int64)
-    for tokens in corpus.tokens():
-        counts += np.bincount(token_codes(tokens), minlength=len(counts))
+    counts = count_codes(corpus.tokens(), len(corpus.vocabulary))
     words = np.flatnonzero(counts >= word_texts)
-    words = words[np.argsort(-counts[words], kind="stable")[:limit]]
-    phrases = frequent_phrases(corpus.tokens, corpus.n_tokens, phrase_texts, limit)
+    words = words[commonest(counts[words], limit)]
+    phrases = frequent_phrases(corpus.tokens(), counts, phrase_texts, limit)
     padded = np.vstack([np.pad(words[:, None], ((0, 0), (0, MAX_PHRASE - 1))), phrases])
     mined = Patterns.of_phrases([], padded)
 

@@ -8,6 +8,7 @@ from sentirule.rules.spool import Spool
 from sentirule.text.buffers import Texts, as_column, split
 from sentirule.text.scanner import Scanner
 from sentirule.text.tokens import NO_SPANS, Tokens
+from sentirule.threads import map_threads
 
 BLOCK_TOKENS = 1 << 21
 _MEMORY = 256 << 20
@@ -37,8 +38,9 @@ class Corpus:
         random = np.random.default_rng(0)
         with Spool(_MEMORY) as hands:
             for tokens, rows in parts:
-                for hand in np.array_split(random.permutation(len(rows)), n_blocks):
-                    _store(hands, tokens.take(hand), rows[hand])
+                picks = np.array_split(random.permutation(len(rows)), n_blocks)
+                for hand, picked in zip(map_threads(tokens.take, picks), picks, strict=True):
+                    _store(hands, hand, rows[picked])
             for block in range(n_blocks):
                 dealt = (self._restore(hands[at]) for at in range(block, len(hands), n_blocks))
                 _store(self._spool, *_join(dealt))

@@ -1,129 +1,129 @@
-"""Finding the phrases that occur often enough to be rules, in two passes and bounded memory.
+"""Finding the words and phrases that occur often enough to be rules, in bounded memory.
 
-The first pass counts by hash. That can only overcount, so a phrase whose counter stays low is
-surely rare, and the second pass counts the others exactly.
+The three words from each token on are packed into one number, its key. Sorting the keys brings
+equal phrases together. They are first dealt into parts by their first two words, so that each
+part can be sorted by itself, in the CPU's cache.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
-from numba import int64, uint64
+from numba import uint32, uint64
 
-from sentirule.compiled import kernel, prefetch
+from sentirule.compiled import kernel
+from sentirule.rules.patterns import token_codes
+from sentirule.rules.spool import Spool
 from sentirule.text.flags import NEGATED, SENTENCE_START
 from sentirule.text.tokens import Tokens
-from sentirule.threads import map_threads
+from sentirule.threads import map_ahead, map_threads, thread_count
 
 MAX_PHRASE = 3
-_MOST_COUNTER_BITS = 28
+_WORD_BITS = np.uint64(21)
+_LAST_WORD = np.uint64((1 << 21) - 1)
+_PART_TOKENS, _MOST_PART_BITS = 1 << 17, 8
+_SKEW = 8  # a part may hold this many times its even share of the commonest phrases
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_SATURATED = 255
-_AHEAD = 32  # tokens, for prefetching
-_COUNT = MAX_PHRASE  # the column after a phrase's codes
+_MEMORY = 128 << 20
+
+
+def count_codes(blocks: Iterable[Tokens], n_words: int) -> np.ndarray:
+    """How often each token code occurs, in a vocabulary of `n_words`."""
+    counts = np.zeros(2 * n_words, np.int64)
+    for tokens in blocks:
+        counts += np.bincount(token_codes(tokens), minlength=len(counts))
+    return counts
+
+
+def commonest(counts: np.ndarray, limit: int) -> np.ndarray:
+    """The places of the `limit` highest counts, highest first. A tie goes to the earlier."""
+    # One sort of plain numbers is many times faster than a stable `argsort`.
+    ranked = -counts.astype(np.int64) << 32 | np.arange(len(counts))
+    return np.sort(ranked)[:limit] & 0xFFFFFFFF
 
 
 def frequent_phrases(
-    blocks: Callable[[], Iterable[Tokens]], n_tokens: int, min_count: int, limit: int
+    blocks: Iterable[Tokens], code_counts: np.ndarray, min_count: int, limit: int
 ) -> np.ndarray:
     """Rows of codes, padded with zeros, for the phrases of two to MAX_PHRASE words.
 
     Each occurs `min_count` times or more. If over `limit` of one length do, the commonest are
-    kept. `blocks` gives the tokens anew for each pass.
+    kept, and they come first. `code_counts` is as `count_codes` gives it.
     """
+    codes = np.flatnonzero(code_counts >= min_count)
+    codes = np.append(0, np.sort(codes[commonest(code_counts[codes], int(_LAST_WORD))]))
+    numbers = np.zeros(len(code_counts), np.uint32)  # 0 for a word too rare to be in a phrase
+    numbers[codes] = np.arange(len(codes))
+    n_parts = 1 << min(int(code_counts.sum() // _PART_TOKENS).bit_length(), _MOST_PART_BITS)
 
-    def of_length(length: int) -> np.ndarray:
-        counters = np.zeros(2 << min(n_tokens.bit_length(), _MOST_COUNTER_BITS - 1), np.uint8)
-        rises = np.zeros(_SATURATED + 1, np.int64)  # how many counters rose from each value
-        for tokens in blocks():
-            _count_hashes(tokens.words, tokens.flags, length, counters, rises)
-        crowded = int(np.count_nonzero(rises[: _SATURATED - 1] > 2 * limit))
-        threshold = min(max(min_count, crowded + 1), _SATURATED)
-        bits = int(2 * rises[threshold - 1] + 8).bit_length()
-        while (table := _count_exactly(blocks(), length, counters, threshold, bits)) is None:
-            bits += 1
-        table = table[table[:, _COUNT] >= max(threshold, min_count)]
-        # Sorted in full, so the order owes nothing to the hash, and common phrases sit together.
-        last_codes = table[:, 1].astype(np.int64) << 32 | table[:, 2]
-        first_code = -table[:, _COUNT].astype(np.int64) << 32 | table[:, 0]
-        return table[np.lexsort((last_codes, first_code))[:limit], :MAX_PHRASE]
+    def deal(tokens: Tokens) -> list[np.ndarray]:
+        keys, dealt = (np.empty(len(tokens.words), np.uint64) for _ in range(2))
+        ends = np.zeros(n_parts + 1, np.int64)
+        _deal_keys(tokens.words, tokens.flags, numbers, keys, ends, dealt)
+        return np.split(dealt[: ends[-1]], ends[:-2])
 
-    return np.concatenate(map_threads(of_length, range(2, MAX_PHRASE + 1)))
+    def count(part: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        keys = np.concatenate([hands[at][0] for at in range(part, len(hands), n_parts)])
+        keys.sort()
+        most = _SKEW * limit // n_parts + 1
+        pairs, triples = keys & ~_LAST_WORD, keys[keys & _LAST_WORD > 0]
+        return [_frequent(phrases, min_count, most) for phrases in (pairs, triples)]
+
+    with Spool(_MEMORY) as hands:
+        for parts in map_ahead(deal, blocks, thread_count()):
+            for keys in parts:
+                hands.append(keys)
+        by_part = map_threads(count, range(n_parts if len(hands) else 0))
+    kept = [np.zeros(0, np.uint64)]
+    for of_one_length in zip(*by_part, strict=True):
+        keys, counts = map(np.concatenate, zip(*of_one_length, strict=True))
+        order = keys.argsort()  # so that the result owes nothing to the parts
+        kept.append(keys[order[commonest(counts[order], limit)]])
+    shifts = _WORD_BITS * np.arange(MAX_PHRASE, dtype=np.uint64)[::-1]
+    unpacked = np.concatenate(kept)[:, None] >> shifts & _LAST_WORD
+    return codes.astype(np.int32).take(unpacked.view(np.int64))
 
 
-def _count_exactly(
-    blocks: Iterable[Tokens], length: int, counters: np.ndarray, threshold: int, bits: int
-) -> np.ndarray | None:
-    table = np.zeros((1 << bits, MAX_PHRASE + 1), np.int32)
-    room, waiting = 3 * len(table) // 4, np.empty(512, np.int64)
-    for tokens in blocks:
-        room = _count_phrases(
-            tokens.words, tokens.flags, length, counters, threshold, table, room, waiting
-        )
-        if room < 0:
-            return None
-    return table
+def _frequent(keys: np.ndarray, min_count: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values of some sorted keys that occur often enough, and their counts."""
+    is_edge = np.ones(len(keys) + 1, bool)
+    is_edge[1:-1] = keys[1:] != keys[:-1]
+    counts = np.diff(starts := np.flatnonzero(is_edge))
+    kept = np.flatnonzero(counts >= min_count)
+    if len(kept) > most:
+        kept = kept[commonest(counts[kept], most)]
+    return keys[starts[kept]], counts[kept]
 
 
 @kernel(forceinline=True)
-def _phrase(words: np.ndarray, flags: np.ndarray, at: int, length: int) -> tuple[int, ...]:
-    """The codes of the phrase at `at`, whether it stays in one sentence, and its hash."""
-    start, middle, last = uint64(at), uint64(at + 1), uint64(at + length - 1)
-    first = words[start] << 1 | flags[start] & NEGATED
-    second = words[middle] << 1 | flags[middle] & NEGATED
-    third = (words[last] << 1 | flags[last] & NEGATED) * (length - 2)
-    mixed = ((uint64(first) << uint64(32) | uint64(second)) * _MIX + uint64(third)) * _MIX
-    whole = (flags[middle] | flags[last]) & SENTENCE_START == 0
-    return first, second, third, whole, int64((mixed ^ mixed >> uint64(29)) * _MIX >> uint64(34))
+def _part(key: uint64, n_parts: int) -> uint64:
+    return (key >> _WORD_BITS) * _MIX >> uint64(64 - _MOST_PART_BITS) & uint64(n_parts - 1)
 
 
 @kernel
-def _count_hashes(
-    words: np.ndarray, flags: np.ndarray, length: int, counters: np.ndarray, rises: np.ndarray
-) -> None:
-    n_phrases = len(words) - length + 1
-    for at in range(n_phrases):
-        ahead = _phrase(words, flags, min(at + _AHEAD, n_phrases - 1), length)[4]
-        prefetch(counters, ahead & len(counters) - 1)
-        _, _, _, whole, mixed = _phrase(words, flags, at, length)
-        slot = uint64(mixed & len(counters) - 1)
-        count = counters[slot]
-        counters[slot] = count + (whole & (count < _SATURATED))
-        rises[count] += whole
-
-
-@kernel
-def _count_phrases(
+def _deal_keys(
     words: np.ndarray,
     flags: np.ndarray,
-    length: int,
-    counters: np.ndarray,
-    threshold: int,
-    table: np.ndarray,
-    room: int,
-    waiting: np.ndarray,
-) -> int:
-    """Returns how many more phrases the table has room for, or -1 if it ran out."""
-    n_phrases = len(words) - length + 1
-    for window in range(0, n_phrases, len(waiting)):
-        n_waiting = 0
-        for at in range(window, min(window + len(waiting), n_phrases)):
-            ahead = _phrase(words, flags, min(at + _AHEAD, n_phrases - 1), length)[4]
-            prefetch(counters, ahead & len(counters) - 1)
-            _, _, _, whole, mixed = _phrase(words, flags, at, length)
-            wanted = whole & (counters[uint64(mixed & len(counters) - 1)] >= threshold)
-            prefetch(table, (mixed & len(table) - 1) * wanted)
-            waiting[uint64(n_waiting)] = at
-            n_waiting += wanted
-        for place in range(n_waiting):
-            first, second, third, _, mixed = _phrase(words, flags, waiting[place], length)
-            row = uint64(mixed & len(table) - 1)
-            while (
-                table[row, 0] ^ first | table[row, 1] ^ second | table[row, 2] ^ third
-            ) and table[row, _COUNT]:
-                row = row + uint64(1) & uint64(len(table) - 1)
-            room -= table[row, _COUNT] == 0
-            if room < 0:
-                return -1
-            table[row, 0], table[row, 1], table[row, 2] = first, second, third
-            table[row, _COUNT] += 1
-    return room
+    numbers: np.ndarray,
+    keys: np.ndarray,
+    ends: np.ndarray,
+    dealt: np.ndarray,
+) -> None:
+    """Fill `dealt` with the keys of the phrases, part by part, and `ends` with where each ends.
+
+    A key has zeros for any words past its sentence's end, or past a word with no number.
+    """
+    n_parts, count, rest = len(ends) - 1, uint64(0), uint64(0)
+    for back in range(len(words)):
+        at = uint64(len(words) - 1 - back)
+        number = uint64(numbers[uint32(words[at] << 1 | flags[at] & NEGATED)])
+        keys[count] = key = (number << _WORD_BITS << _WORD_BITS | rest) * uint64(number > 0)
+        count += uint64((number > 0) & (rest > 0))
+        rest = (key >> _WORD_BITS) * uint64(flags[at] & SENTENCE_START == 0)
+    for at in range(count):
+        ends[_part(keys[at], n_parts) + uint64(1)] += 1
+    for part in range(n_parts):
+        ends[part + 1] += ends[part]
+    for at in range(count):
+        hand = _part(keys[at], n_parts)
+        dealt[uint64(ends[hand])] = keys[at]
+        ends[hand] += 1

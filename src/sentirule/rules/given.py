@@ -66,10 +66,9 @@ class Given:
         """For words that the space lacks, the rule of one that it has, or -1: "atm" for "atms"."""
         found = np.full(len(words), -1)
         if words and isinstance(self.space, SentenceSpace):
-            matrix = self.space.speller.stand_in_matrix(words)
-            has_one = np.flatnonzero(np.diff(matrix.indptr))
-            # The last part of a compound is the one that says what it is.
-            found[has_one] = self._rules_of_rows[matrix.indices[matrix.indptr[has_one + 1] - 1]]
+            for place, rows in enumerate(self.space.speller.stand_in_rows(words)):
+                if rows:  # the last part of a compound is the one that says what it is
+                    found[place] = self._rules_of_rows[rows[-1]]
         return found
 
     @cached_property
@@ -122,7 +121,7 @@ def given_rules(
     known.prior[own_rows] = tones(table.weights, prior.classes)[::-1]
     shares = (table.counts.sum(axis=1) + 1) / (table.class_sizes.sum() + 100)
     known.expected[own_rows] = shares[::-1]
-    distinct = np.unique(firsts)
+    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
     baseline = tones(prior.baseline[None], prior.classes)[0]
     return Given(
         scanner,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.linalg import multi_dot
 
 from sentirule.progress import track
 from sentirule.rules.blending import Blend, blend
@@ -32,7 +33,7 @@ MOST_MINED = 150_000
 _MOST_WEIGHTS = 4_000_000  # of mined rules: one for each rule and class
 _MOST_UNSEEN_WEIGHTS = 4_000_000  # the same for given rules that no text has; the rarest go
 _FOLD_ROWS = 2000  # more rows than this in a fold make more folds, so that each leaves out less
-_CALIBRATION_ROWS, _CALIBRATION_ROWS_A_CLASS = 700, 20
+_CALIBRATION_ROWS, _CALIBRATION_ROWS_A_CLASS = 600, 20
 _FEWEST_FOLDS, _MOST_FOLDS = 3, 10
 _STRONG_SHARE = 0.05  # of the matches in training texts
 _WORDS_AT_ONCE = 8192
@@ -60,11 +61,11 @@ class _Trial:
         by_word = np.zeros((known.vector_rows.max(initial=0) + 2, len(mix.intercepts)), np.float32)
         if len(vectors):  # the last row stays zero, and serves NO_VECTOR
             used = vectors[: len(by_word) - 1, : len(solution.meaning)]
-            slopes, parts = solution.meaning @ space, len(used) // _WORDS_AT_ONCE + 1
+            parts = len(used) // _WORDS_AT_ONCE + 1
             jobs = zip(
                 np.array_split(used, parts), np.array_split(by_word[:-1], parts), strict=True
             )
-            map_threads(lambda job: np.matmul(job[0], slopes, out=job[1]), jobs)
+            map_threads(lambda job: multi_dot([job[0], solution.meaning, space], out=job[1]), jobs)
         weights = by_word.take(known.meaning_rows, axis=0)
         toned = np.flatnonzero(known.polarities)
         weights[toned] += known.polarities[toned, None] * (solution.polarity @ space)
@@ -141,11 +142,12 @@ def _screen(problem: Problem, groups: np.ndarray, corpus: Corpus) -> tuple[np.nd
     candidates, patterns = problem.candidates, problem.candidates.patterns
     texts = problem.count(separate_texts(groups), by_class=False)[:, 0]
     vocabulary = corpus.vocabulary
-    shipped = shipped_vocabulary(corpus.language.code).ids(vocabulary) > 0
-    is_public = (patterns.lengths() == 1) & shipped[patterns.codes[patterns.offsets[:-1]] >> 1]
-    digits = digit_counts(vocabulary)
-    allowed = ((texts >= LEAST_TEXTS) | is_public) & (patterns.total(digits) <= MOST_DIGITS)
     is_given = candidates.given_rows >= 0
+    allowed = texts >= LEAST_TEXTS
+    lone = np.flatnonzero((texts == 1) & ~is_given & (patterns.lengths() == 1))
+    spelled = vocabulary.spell(patterns.codes[patterns.offsets[lone]] >> 1)
+    allowed[lone] = shipped_vocabulary(corpus.language.code).ids(spelled) > 0
+    allowed &= patterns.total(digit_counts(vocabulary)) <= MOST_DIGITS
     unseen = np.append(candidates.unseen, candidates.given_rows[is_given & (texts == 0)])
     return (allowed | is_given) & (texts > 0), unseen
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -77,16 +77,11 @@ class Patterns:
         return Patterns(self.words, self.codes[picked], offsets)
 
     def compact(self) -> "Patterns":
-        """Without the words that no pattern uses, and with the most used first."""
-        uses = np.bincount(self.codes >> 1, minlength=len(self.words))
-        uses[0] = len(self.codes) + 1
-        used = np.flatnonzero(uses)
-        used = used[np.argsort(-uses[used], kind="stable")]
-        ids = np.zeros(len(self.words), np.int32)
-        ids[used] = np.arange(len(used))
-        return Patterns(
-            list(map(self.words.__getitem__, used.tolist())), self.recoded(ids), self.offsets
-        )
+        """Without the words that no pattern uses."""
+        is_used = np.zeros(len(self.words), bool)
+        is_used[0] = is_used[self.codes >> 1] = True
+        words = list(compress(self.words, is_used.tolist()))
+        return Patterns(words, self.recoded(is_used.cumsum(dtype=np.int32) - 1), self.offsets)
 
     def lengths(self) -> np.ndarray:
         """The number of codes in each pattern: 1 for a single word."""

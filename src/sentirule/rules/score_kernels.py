@@ -14,7 +14,7 @@ Scaling = tuple[ndarray, float, float]
 
 
 @kernel(forceinline=True)
-def _scale(matches: int, scaling: Scaling) -> float:
+def match_scale(matches: int, scaling: Scaling) -> float:
     size = max(matches + scaling[1], 1.0)
     return 1 / np.sqrt(size) if scaling[2] == 0.5 else size ** -scaling[2]  # a root is far quicker
 
@@ -28,7 +28,7 @@ def sum_rules(
     emphasis, last = scaling[0], scores.shape[1] - 1
     for text in range(len(scores)):
         first, stop = uint64(offsets[text]), uint64(offsets[text + 1])
-        scale, baseline = _scale(stop - first, scaling), uint64(stop > first)
+        scale, baseline = match_scale(stop - first, scaling), uint64(stop > first)
         # Three classes at a time stay in registers; a narrower last group repeats its last one.
         for column in range(0, last + 1, 3):
             a, b, c = uint64(column), uint64(min(column + 1, last)), uint64(min(column + 2, last))
@@ -71,7 +71,7 @@ def strongest_rules(
     top, margins = output
     for text in range(len(top)):
         first, stop, filled = offsets[text], offsets[text + 1], 0
-        scale, label, rival = _scale(stop - first, scaling), labels[text], rivals[text]
+        scale, label, rival = match_scale(stop - first, scaling), labels[text], rivals[text]
         for at in range(uint64(first), uint64(stop)):
             rule, rank = uint32(rules[at]), filled
             margin = (weights[rule, label] - weights[rule, rival]) * (

@@ -8,13 +8,11 @@ linear in the matches, so their sum is an ordinary rule weight.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from sentirule.rules import solver_kernels as kernels
 from sentirule.rules.candidates import Candidates, min_texts
 from sentirule.rules.descent import Block, fit_linear
 from sentirule.rules.given import Knowledge
-from sentirule.rules.matcher import Matches
 from sentirule.rules.model import Weighting
 from sentirule.rules.spool import Spool
 from sentirule.scoring.classes import Classes
@@ -33,6 +31,7 @@ SPACE_ROWS, SPACE_FADE = 50, 0.6  # past these rows a class, the space gives way
 MANY_ROWS, FEW_COLUMNS = 5000, 64  # with so many rows a class, the main columns do all the good
 _ROW_VISITS, _PASSES = 100_000, (3, 30)  # many rows settle the weights in few passes
 _FOLD_TOLERANCE, _FINAL_TOLERANCE = 0.1, 0.01  # a fold only settles a few gains
+_SAMPLE_ROWS = 2000
 _MEMORY = 384 << 20
 
 
@@ -97,9 +96,13 @@ class Fit:
             upward = (self.problem.classes.targets.astype(np.float32) + 1) / 2
             high, totals = high @ upward, totals @ upward
         share = (totals + 1) / (self._totals.sum() + 2)
-        low = np.maximum(self.texts[rules, None] - high, 0)
         smoothing = np.float32(RATIO_SMOOTHING * min(3 / high.shape[1], 1) ** 0.5)
-        return np.log((high / share + smoothing) / (low / (1 - share) + smoothing))
+        # In place, since with many classes a new array costs more than the sums in it.
+        low = self.texts[rules, None] - high
+        for counts, size in (high, share), (np.maximum(low, 0, out=low), 1 - share):
+            counts /= size
+            counts += smoothing
+        return np.log(np.divide(high, low, out=high), out=high)
 
     def choose(self, allowed: np.ndarray, limit: int) -> np.ndarray:
         """The given candidates, and up to `limit` allowed ones that most surely favour a class."""
@@ -107,10 +110,12 @@ class Fit:
         is_word = candidates.patterns.lengths() == 1
         enough = self.texts > np.where(is_word, *min_texts(self.n_rows)) - 0.5
         frequent = np.flatnonzero(enough & allowed)
+        chosen = (candidates.given_rows >= 0) & allowed
+        if len(frequent) <= limit:  # the given ones take no other's place, and need no ranking
+            frequent = frequent[~chosen[frequent]]
         ratios = np.abs(self._ratios(frequent)).max(axis=1)
         telling = np.flatnonzero(is_word[frequent] | (ratios >= LEAST_PHRASE_RATIO))
         frequent, ratios = frequent[telling], ratios[telling]
-        chosen = (candidates.given_rows >= 0) & allowed
         chosen[frequent[largest(ratios * np.sqrt(self.texts[frequent]), limit)]] = True
         return np.flatnonzero(chosen)
 
@@ -122,10 +127,11 @@ class Fit:
         width = min(width, FEW_COLUMNS) if rows_a_class > MANY_ROWS else width
         with Spool(_MEMORY) as design:
             self._lay_out(design, rules, known, width)
-            sample, matrix = _sample(Block(*design[0]), len(rules))
-            starts, variances = self._own_beliefs(rules, matrix)
+            first = Block(*design[0])
+            sample = np.arange(0, len(first.rows), len(first.rows) // _SAMPLE_ROWS + 1)
+            starts, variances = self._own_beliefs(rules, first, sample)
             fade = min(SPACE_ROWS / rows_a_class, 1) ** SPACE_FADE
-            spreads = sample.var(axis=0)
+            spreads = first.dense[sample].var(axis=0)
             meaning = MEANING_VARIANCE * len(problem.classes) ** CLASSES_POWER
             meaning *= fade / max(spreads[:width].sum(), 1e-3)
             polarity = POLARITY_VARIANCE * fade / max(spreads[width], 1e-2)
@@ -143,48 +149,44 @@ class Fit:
             held_out = _held_out(design, held_rows, own, dense, known.prior)
         return Solution(rules, own, dense[:width], dense[width], dense[-1], held_out)
 
-    def _own_beliefs(self, rules: np.ndarray, sample: csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """Where each own weight starts, and its variance. `sample` has some rows' matches."""
+    def _own_beliefs(
+        self, rules: np.ndarray, block: Block, sample: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Where each own weight starts, and its variance. `sample` is some rows of the block."""
         starts = self._ratios(rules)
-        starts *= np.sqrt(np.abs(starts))  # to the power 1.5, which favours the clear rules
         variances = np.abs(starts)
-        usage = (
-            self.texts[rules] * np.mean(np.square(sample.data) if sample.nnz else 0) / self.n_rows
-        )
+        starts *= np.sqrt(variances, out=variances)  # to the power 1.5, which favours clear rules
+        np.abs(starts, out=variances)
+        mean_square = np.square(block.strengths).sum() / max(len(block.strengths), 1)
+        usage = self.texts[rules] * mean_square / self.n_rows
         variances /= np.maximum(usage @ variances, 1e-3)
         spread = SCALE_START if self.problem.is_scale else SOFTMAX_START
         spread *= self.n_rows / (self.n_rows + START_ROWS)
-        starts *= spread / np.maximum((sample @ starts).std(axis=0), 1e-3)
+        scores = kernels.sum_vectors(block[:3], sample, starts)
+        starts *= spread / np.maximum(scores.std(axis=0), 1e-3)
         return starts, variances
 
     def _lay_out(self, design: Spool, rules: np.ndarray, known: Knowledge, width: int) -> None:
         """Fill `design` with blocks. Dense columns are the space's, then polarity, then ones."""
-        vectors = self.problem.candidates.given.vectors
+        vectors = np.ascontiguousarray(self.problem.candidates.given.vectors[:, :width])
         numbers = np.full(len(self.problem.candidates), -1, np.int32)
         numbers[rules] = np.arange(len(rules))
+        weighting, meaning_rows = self.problem.weighting, known.meaning_rows
+        scaling = weighting.emphasis, weighting.smoothing, weighting.power
+        toned = np.where(known.polarities, np.arange(len(rules), dtype=np.int32), -1)
         for *found, rows in self.problem.matches:
-            kept = tuple(np.empty(len(array) + 1, array.dtype) for array in found)
-            kernels.renumber(tuple(found), numbers, kept)
-            size = kept[2][len(rows)]
-            matches = Matches(kept[0][:size], kept[1][:size], kept[2][:-1].astype(np.int32))
-            matrix = (
-                self.problem.weighting.strengths(matches, np.float32),
-                matches.patterns,
-                matches.offsets,
-            )
-            dense = np.zeros((len(rows), width + 2), np.float32)
-            dense[:, -1] = 1
+            room, texts = len(found[0]) + 1, np.arange(len(rows))
+            strengths, kept = np.empty(room, np.float32), np.empty(room, np.int32)
+            offsets = np.empty(len(rows) + 1, np.int32)
+            kernels.renumber(tuple(found), numbers, scaling, (strengths, kept, offsets))
+            matrix = strengths[: offsets[-1]], kept[: offsets[-1]], offsets
+            dense = kernels.sum_vectors(matrix, texts, vectors, meaning_rows, spare=2)
             if width:
-                kernels.sum_vectors(matrix, known.meaning_rows, vectors, width, dense)
-                dense[:, width] = csr_array(matrix, (len(rows), len(rules))) @ known.polarities
+                dense[:, [width]] = kernels.sum_vectors(
+                    matrix, texts, known.polarities[:, None], toned
+                )
+            dense[:, -1] = 1
             design.append(*Block(*matrix, dense, rows))
-
-
-def _sample(block: Block, n_rules: int) -> tuple[np.ndarray, csr_array]:
-    """The dense columns and the matches of up to about 2,000 rows, spread over the block."""
-    step = len(block.rows) // 2000 + 1
-    matrix = csr_array(block[:3], (len(block.rows), n_rules))
-    return block.dense[::step], matrix[::step] if step > 1 else matrix
 
 
 def _held_out(
@@ -196,11 +198,9 @@ def _held_out(
     by_prior = np.empty((len(by_own), 2), np.float32)
     for block in map(Block._make, design) if len(by_own) else ():
         held = np.flatnonzero(is_held[block.rows])
-        matrix, places = (
-            csr_array(block[:3], (len(block.rows), len(own)))[held],
-            numbers[block.rows[held]],
-        )
-        by_own[places], by_prior[places] = matrix @ own + dense[-1], matrix @ prior
+        places = numbers[block.rows[held]]
+        by_own[places] = kernels.sum_vectors(block[:3], held, own) + dense[-1]
+        by_prior[places] = kernels.sum_vectors(block[:3], held, prior)
         by_space[places] = block.dense[held, :-1] @ dense[:-1]
     return by_own, by_space, by_prior
 

@@ -1,9 +1,17 @@
-"""Compiled loops that lay out the matches of a corpus for fitting."""
+"""Compiled loops that lay out the matches of a corpus for fitting.
 
-from numba import uint32, uint64
+A sparse matrix is (strengths, rules, offsets), by rows. SciPy's would take longer to import than a
+small fit takes to run.
+"""
+
+import numpy as np
+from numba import float32, int64, uint32, uint64
 from numpy import ndarray
 
 from sentirule.compiled import Arrays, kernel
+from sentirule.rules.score_kernels import Scaling, match_scale
+
+_AT_ONCE = 4  # vectors, so that their sum is stored less often
 
 
 @kernel
@@ -19,27 +27,59 @@ def count_matches(
 
 
 @kernel
-def renumber(matches: Arrays, numbers: ndarray, kept: Arrays) -> None:
-    """Copy the matches of the rules whose new number is not negative."""
+def renumber(matches: Arrays, numbers: ndarray, scaling: Scaling, matrix: Arrays) -> None:
+    """Fill a sparse matrix with the matches of the rules whose new number is not negative."""
     rules, settings, offsets = matches
-    kept_rules, kept_settings, kept_offsets = kept
+    strengths, kept_rules, kept_offsets = matrix
     count = kept_offsets[0] = uint64(0)
     for row in range(len(offsets) - 1):
+        first = count
         for at in range(uint64(offsets[row]), uint64(offsets[row + 1])):
             number = numbers[uint32(rules[at])]
-            kept_rules[count], kept_settings[count] = number, settings[at]
+            kept_rules[count], strengths[count] = number, scaling[0][settings[at]]
             count += uint64(number >= 0)
-        kept_offsets[row + 1] = count
+        kept_offsets[row + 1], scale = count, float32(match_scale(count - first, scaling))
+        for at in range(first, count):
+            strengths[at] *= scale
+
+
+def sum_vectors(
+    matrix: Arrays, texts: ndarray, vectors: ndarray, rows: ndarray | None = None, spare: int = 0
+) -> ndarray:
+    """For each of `texts`, the sum of its rules' vectors (float32) times their strengths.
+
+    `rows` (int32) has each rule's row in `vectors`, or -1; by default it is the rule's number.
+    The result has `spare` more columns, of zeros.
+    """
+    rows = np.arange(len(vectors), dtype=np.int32) if rows is None else rows
+    room = np.diff(matrix[2]).max(initial=0) + _AT_ONCE
+    scratch = np.empty(room, np.uint32), np.empty(room, np.float32)
+    sums = np.zeros((len(texts), vectors.shape[1] + spare), np.float32)
+    _add_vectors(matrix, texts, rows, np.ascontiguousarray(vectors), scratch, sums)
+    return sums
 
 
 @kernel(fastmath=True)
-def sum_vectors(matrix: Arrays, rows: ndarray, vectors: ndarray, width: int, sums: ndarray) -> None:
-    """Add up, for each text, the first `width` columns of its rules' rows in `vectors`, if any."""
+def _add_vectors(
+    matrix: Arrays, texts: ndarray, rows: ndarray, vectors: ndarray, scratch: Arrays, sums: ndarray
+) -> None:
     strengths, rules, offsets = matrix
-    for text in range(uint64(len(sums))):
-        for at in range(uint64(offsets[text]), uint64(offsets[text + 1])):
-            rule = uint32(rules[at])
-            if rows[rule] >= 0:
-                row, strength = uint32(rows[rule]), strengths[at]
-                for column in range(uint64(width)):
-                    sums[text, column] += strength * vectors[row, column]
+    picked, factors = scratch
+    for place in range(len(texts)):
+        count, total = uint64(0), sums[place]
+        for at in range(uint64(offsets[texts[place]]), uint64(offsets[texts[place] + 1])):
+            row = rows[uint32(rules[at])]
+            picked[count], factors[count] = row, strengths[at]
+            count += uint64(row >= 0)
+        for at in range(count, count + uint64(_AT_ONCE)):
+            picked[at], factors[at] = 0, 0
+        for start in range(0, int64(count), _AT_ONCE):
+            a, b, c, d = picked[start], picked[start + 1], picked[start + 2], picked[start + 3]
+            p, q, r, s = factors[start], factors[start + 1], factors[start + 2], factors[start + 3]
+            for column in range(uint64(vectors.shape[1])):
+                total[column] += (
+                    p * vectors[a, column]
+                    + q * vectors[b, column]
+                    + r * vectors[c, column]
+                    + s * vectors[d, column]
+                )

@@ -69,7 +69,7 @@ def deal_folds(groups: ArrayLike, labels: ArrayLike | None, k: int, seed: int = 
 
 def tuning_folds(groups: np.ndarray, labels: np.ndarray, k: int, seed: int = 0) -> np.ndarray:
     """Folds within one fit. With few distinct texts, holding one out would hold out a class."""
-    is_few = len(np.unique(groups)) < FEW_DISTINCT
+    is_few = np.count_nonzero(np.diff(np.sort(groups))) + 1 < FEW_DISTINCT
     return deal_folds(np.arange(len(groups)) if is_few else groups, labels, k, seed)
 
 

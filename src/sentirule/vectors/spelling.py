@@ -4,11 +4,14 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 from itertools import chain, takewhile
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from sentirule.text.stemming import fold
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _LONGEST = 32  # letters; a longer run is no word
 _SHORTEST_MISSPELLING = 5  # shorter words are one letter away from too many others
@@ -27,17 +30,23 @@ class Speller:
         self.words = words
         self.rows = {word: row for row, word in enumerate(words)}
 
-    def stand_in_matrix(self, words: list[str]) -> sparse.csr_array:
+    def stand_in_rows(self, words: list[str]) -> list[list[int]]:
         """For each of these words, the known words whose sum means the same, if there are any."""
         pieces = [[word] if word in self.rows else fold(word).split() for word in words]
         found = {piece: self._exact(piece) for split in pieces for piece in split}
         unknown = [piece for piece, rows in found.items() if not rows and _may_be_word(piece)]
         for piece, row in zip(unknown, self.one_letter_off(unknown), strict=True):
             found[piece] = [row] if row >= 0 else self._compound(piece) or self._root(piece)
-        lists = [[row for piece in split for row in found[piece]] for split in pieces]
+        return [[row for piece in split for row in found[piece]] for split in pieces]
+
+    def stand_in_matrix(self, words: list[str]) -> "csr_array":
+        """The same as a matrix, with a row for each of these words."""
+        from scipy.sparse import csr_array
+
+        lists = self.stand_in_rows(words)
         rows = np.fromiter(chain.from_iterable(lists), np.int32)
         ones = np.ones(len(rows), np.float32), rows, np.cumsum([0, *map(len, lists)])
-        return sparse.csr_array(ones, (len(words), len(self.words)))
+        return csr_array(ones, (len(words), len(self.words)))
 
     def _exact(self, word: str) -> list[int]:
         if word in self.rows:
