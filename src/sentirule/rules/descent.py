@@ -17,6 +17,7 @@ from sentirule.compiled import Arrays, kernel, prefetch, subroutine
 
 WEIGHT, VARIANCE = 0, 1  # a rule's two rows of numbers sit side by side, to share a cache line
 _AHEAD = 4  # rows, for prefetching
+_LINE = 16  # numbers in a cache line
 _CAUTION = 0.5  # no step moves a class's score by more than one over this
 _LEAST_MISS = 0.0005  # of a probability; most classes are this far out of the running
 
@@ -99,9 +100,11 @@ def _descend(
     for place in range(len(order)):
         row, soon = order[place], order[min(place + _AHEAD, len(order) - 1)]
         prefetch(offsets, order[min(place + 2 * _AHEAD, len(order) - 1)])
-        prefetch(rules, int64(offsets[soon]))
-        prefetch(strengths, int64(offsets[soon]))
-        prefetch(dense, soon)
+        for ahead in range(int64(offsets[soon]), int64(offsets[soon + 1]), _LINE):
+            prefetch(rules, ahead)
+            prefetch(strengths, ahead)
+        for ahead in range(0, dense.shape[1], _LINE):
+            prefetch(dense[soon], ahead)
         first, stop = uint64(offsets[row]), uint64(offsets[row + 1])
         # Many outputs are summed side by side, on vectors. One alone stays in registers.
         if outputs == 1:
