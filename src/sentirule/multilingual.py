@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,13 +13,14 @@ from sentirule.model_file import Parts
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence, Explanation
 from sentirule.scoring.model import ScoringModel
-from sentirule.scoring.verdicts import EMPTY, OTHER_LANGUAGE, STATUSES, Verdicts
+from sentirule.scoring.verdicts import EMPTY, OTHER_LANGUAGE, STATUSES, Verdicts, no_reasons
 from sentirule.text.buffers import (
     PIECE_SIZE,
     Column,
     Encoded,
     Texts,
     as_column,
+    as_strings,
     share,
     take_texts,
     utf8,
@@ -81,18 +83,14 @@ class MultilingualModel(ScoringModel):
         """The same model, with a sample of a file to decide its shortest texts in every batch."""
         return replace(self, mix=LanguageMix.of(texts))
 
-    def judge(self, texts: Texts) -> LanguageVerdicts:
+    def judge(self, texts: Texts, ranked: bool = False) -> LanguageVerdicts:
         column = as_column(texts)
         if not (self.mix or self.only):
-            return self.for_texts(column).judge(column)
+            return self.for_texts(column).judge(column, ranked)
         is_mixed = self.mix is not None and self.mix.is_mixed
-        parts = map_threads(
-            self.judge_piece, share(column, _MIXED_PIECE_SIZE if is_mixed else None)
-        )
-        if len(parts) == 1:
-            return parts[0]
-        names = "scores", "status", "mixed", "places"
-        return LanguageVerdicts(*(np.concatenate([getattr(p, n) for p in parts]) for n in names))
+        pieces = share(column, _MIXED_PIECE_SIZE if is_mixed else None)
+        parts = map_threads(partial(self.judge_piece, ranked=ranked), pieces)
+        return LanguageVerdicts.concatenate(parts)
 
     def predict(self, texts: Texts) -> np.ndarray:
         """Each text's class, or "other-language" where no model could read it."""
@@ -100,26 +98,30 @@ class MultilingualModel(ScoringModel):
         answers = np.append(self.classes_, STATUSES[OTHER_LANGUAGE])
         return answers[np.where(verdicts.status == OTHER_LANGUAGE, -1, verdicts.scores.argmax(1))]
 
-    def judge_piece(self, piece: Column) -> LanguageVerdicts:
+    def judge_piece(self, piece: Column, ranked: bool = False) -> LanguageVerdicts:
         texts, codes = utf8(piece), row_codes()
         places, other = self._places(piece, texts), len(codes) - 1
         counts = np.bincount(places, minlength=len(codes))[:other]
         main = counts.argmax()
         # Copying out nearly all the texts would cost more than scoring the few others twice.
         if 8 * counts[main] > 7 * len(places):
-            found = self.model(str(codes[main])).judge_piece(texts)
+            found = self.model(str(codes[main])).judge_piece(texts, ranked)
             scores, status, mixed, counts[main] = found.scores, found.status, found.mixed, 0
+            strongest = found.strongest
         else:
             scores = np.empty((len(places), len(self.classes)))
             status, mixed = np.empty(len(places), np.uint8), np.empty(len(places), np.bool_)
+            strongest = no_reasons(len(places)) if ranked else None
         for place in np.flatnonzero(counts):
             rows = np.flatnonzero(places == place)
-            found = self.model(str(codes[place])).judge_piece(take_texts(texts, rows))
+            found = self.model(str(codes[place])).judge_piece(take_texts(texts, rows), ranked)
             scores[rows], status[rows], mixed[rows] = found.scores, found.status, found.mixed
+            if strongest is not None:
+                strongest[rows] = found.strongest
         lacking = places == other
         scores[lacking], status[lacking], mixed[lacking] = 0, OTHER_LANGUAGE, False
         places[status == OTHER_LANGUAGE] = other
-        return LanguageVerdicts(scores, status, mixed, places)
+        return LanguageVerdicts(scores, status, mixed, places, strongest=strongest)
 
     def _places(self, piece: Column, texts: Encoded) -> np.ndarray:
         if self.only:
@@ -144,25 +146,42 @@ class MultilingualModel(ScoringModel):
         from sentirule.scoring.result_table import verdict_columns
 
         column = as_column(texts)
-        verdicts = self.judge(column)
-        reasons = self._lines(column, verdicts) if explain else None
+        verdicts, reasons = (
+            self.judge_with_reasons(column) if explain else (self.judge(column), None)
+        )
         columns = verdict_columns(self.classes_, verdicts, self.answered(verdicts.status), reasons)
         places = from_numpy(verdicts.places, verdicts.status != EMPTY)
         return columns | {"language": string_array(row_codes().tolist()).take(places)}
 
-    def reasons(self, column: Column, scores: np.ndarray) -> list[str]:
-        return self._lines(column, replace(self.judge(column), scores=scores))
+    def judge_with_reasons(self, column: Column) -> "tuple[LanguageVerdicts, pa.Array]":
+        verdicts = self.judge(column, ranked=True)
+        strongest = verdicts.strongest
+        assert strongest is not None
+        return verdicts, self._lines(
+            verdicts.places, lambda model, rows: model.spell_reasons(strongest[rows])
+        )
 
-    def _lines(self, column: Column, verdicts: LanguageVerdicts) -> list[str]:
-        from sentirule.io.arrays import from_numpy
+    def reasons(self, column: Column, scores: np.ndarray) -> "pa.Array":
+        texts = np.array(as_strings(column), object)
+        return self._lines(
+            self.judge(column).places,
+            lambda model, rows: model.reasons(texts[rows].tolist(), scores[rows]),
+        )
 
-        lines = np.full(len(column), "", object)
+    def _lines(
+        self, places: np.ndarray, spell: "Callable[[RuleModel, np.ndarray], pa.Array]"
+    ) -> "pa.Array":
+        """Each text's reasons, which `spell` gives for the rows of one model at a time."""
+        import pyarrow as pa
+
+        from sentirule.io.arrays import from_numpy, string_array
+
+        lines, picks = [string_array([""])], np.zeros(len(places), np.int64)
         for place, code in enumerate(row_codes()[:-1].tolist()):
-            if len(rows := np.flatnonzero(verdicts.places == place)):
-                is_list = type(column) is list
-                own = [column[row] for row in rows] if is_list else column.take(from_numpy(rows))
-                lines[rows] = self.model(code).reasons(own, verdicts.scores[rows])
-        return list(lines)
+            if len(rows := np.flatnonzero(places == place)):
+                picks[rows] = sum(map(len, lines)) + np.arange(len(rows))
+                lines.append(spell(self.model(code), rows))
+        return pa.concat_arrays(lines).take(from_numpy(picks))
 
     def to_parts(self) -> Parts:
         raise InputError(_NOT_ONE_FILE)

@@ -75,7 +75,8 @@ def _evidence(
 ) -> dict[int, str]:
     if not (model.explains and len(rows)):
         return {}
-    return dict(zip(rows.tolist(), model.reasons(texts[rows].tolist(), scores), strict=True))
+    lines = model.reasons(texts[rows].tolist(), scores).to_pylist()
+    return dict(zip(rows.tolist(), lines, strict=True))
 
 
 def cross_validate(

@@ -1,8 +1,7 @@
 """The rule model: a text's scores are a baseline plus the rules that it matches."""
 
 from dataclasses import asdict, astuple, dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -15,8 +14,8 @@ from sentirule.rules.one_text import MOST_CHARACTERS, OneTextScorer
 from sentirule.rules.table import NO_SOURCE, ORIGINS, RuleTable
 from sentirule.scoring.classes import Classes
 from sentirule.scoring.explanation import Evidence
-from sentirule.scoring.model import TOP_REASONS, ScoringModel
-from sentirule.scoring.verdicts import Verdicts, statuses
+from sentirule.scoring.model import ScoringModel
+from sentirule.scoring.verdicts import Verdicts, no_reasons, statuses
 from sentirule.text.buffers import Column, Texts, share
 from sentirule.text.language import Language
 from sentirule.text.language_check import LanguageCheck, foreign_rows
@@ -26,6 +25,7 @@ from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
     import polars as pl
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -125,17 +125,20 @@ class RuleModel(ScoringModel):
         kernels.sum_rules(matches.arrays(), *self._summing, scores)
         return scores
 
-    def judge_piece(self, piece: Column) -> Verdicts:
-        return self.judge_tokens(self.scanner.scan_known(piece))
+    def judge_piece(self, piece: Column, ranked: bool = False) -> Verdicts:
+        """With `ranked`, the verdicts have each text's strongest rules."""
+        return self.judge_tokens(self.scanner.scan_known(piece), ranked)
 
-    def judge_tokens(self, tokens: Tokens) -> Verdicts:
+    def judge_tokens(self, tokens: Tokens, ranked: bool = False) -> Verdicts:
         """Score texts, sentences or clauses that were scanned with this model's language."""
         tokens = tokens.in_vocabulary(self.scanner.vocabulary)
         matches, mixed = self.matcher.match(tokens), np.empty(len(tokens), np.bool_)
         kernels.find_mixed(matches.arrays(), self._strong_gaps, mixed)
         informed = matches.offsets[1:] > matches.offsets[:-1]
         status = statuses(tokens.offsets, foreign_rows(tokens, self._votes), informed)
-        return Verdicts(self._sum(matches), status, mixed)
+        scores = self._sum(matches)
+        strongest = self._strongest(matches, scores) if ranked else None
+        return Verdicts(scores, status, mixed, strongest=strongest)
 
     def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:
         tokens, changes = self.scanner.scan_with_notes(text)
@@ -188,34 +191,38 @@ class RuleModel(ScoringModel):
                 notes[at] = f"{seen} seen in training; close to '{source}'"
         return notes
 
-    def reasons(self, column: Column, scores: np.ndarray) -> list[str]:
-        pieces = share(column)
-        edges = np.cumsum([0, *map(len, pieces)])
-        jobs = zip(pieces, (scores[a:b] for a, b in pairwise(edges)), strict=True)
-        top, margins = map(np.concatenate, zip(*map_threads(self._strongest, jobs), strict=True))
-        rules, places = _distinct(top + 1)
-        # Few margins differ once they are rounded, so each is formatted once.
-        hundredths, spelled = _distinct(
-            2 * np.rint(100 * np.abs(margins)).astype(int) + (margins < 0)
-        )
-        written = [f" ({'+-'[code % 2]}{code // 2 / 100:.2f})" for code in hundredths.tolist()]
-        names = self._names(rules[rules > 0] - 1)
-        parts = np.empty((*top.shape, 3), object)
-        parts[:, :, 0] = "; "
-        parts[:, :, 1] = np.array([""] * (len(rules) - len(names)) + names, object)[places]
-        parts[:, :, 2] = np.array(written, object)[spelled]
-        parts[top < 0], parts[:, 0, 0] = "", "\0"
-        return "".join(parts.ravel().tolist()).split("\0")[1:]
+    def judge_with_reasons(self, column: Column) -> "tuple[Verdicts, pa.Array]":
+        parts = map_threads(partial(self.judge_piece, ranked=True), share(column))
+        verdicts = Verdicts.concatenate(parts)
+        assert verdicts.strongest is not None
+        return verdicts, self.spell_reasons(verdicts.strongest)
 
-    def _strongest(self, job: tuple[Column, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        piece, scores = job
-        matches = self.matcher.match(self.scanner.scan_known(piece))
-        contest = scores.argmax(axis=1), self.classes.rivals(scores)
-        output = np.full((len(scores), TOP_REASONS), -1), np.zeros((len(scores), TOP_REASONS))
+    def reasons(self, column: Column, scores: np.ndarray) -> "pa.Array":
+        def rank(job: tuple[Column, np.ndarray]) -> np.ndarray:
+            return self._strongest(self.matcher.match(self.scanner.scan_known(job[0])), job[1])
+
+        pieces = share(column)
+        parts = np.split(scores, np.cumsum(list(map(len, pieces)))[:-1])
+        return self.spell_reasons(
+            np.concatenate(map_threads(rank, zip(pieces, parts, strict=True)))
+        )
+
+    def spell_reasons(self, strongest: np.ndarray) -> "pa.Array":
+        """Rows of `Verdicts.strongest` as lines."""
+        from sentirule.rules.reasons import reason_lines
+
+        return reason_lines(strongest, self._names)
+
+    def _strongest(self, matches: Matches, scores: np.ndarray) -> np.ndarray:
+        contest, found = (
+            (scores.argmax(axis=1), self.classes.rivals(scores)),
+            no_reasons(len(scores)),
+        )
+        output = found["rule"], found["margin"]
         kernels.strongest_rules(
             matches.arrays(), self._scaling, self.table.weights, contest, output
         )
-        return output
+        return found
 
     def rules_frame(self) -> "pl.DataFrame":
         """Every rule with its class, weights, measures and origin, most influential first."""
@@ -245,11 +252,3 @@ class RuleModel(ScoringModel):
         )
         _ = model.matcher, model._votes  # building them checks the file
         return model
-
-
-def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`np.unique` with its inverse, for numbers from 0 up. Small ones need no sorting."""
-    if numbers.max(initial=0) > 8 * numbers.size:
-        return np.unique(numbers, return_inverse=True)
-    occurs = np.bincount(numbers.ravel()) > 0
-    return np.flatnonzero(occurs), (occurs.cumsum() - 1)[numbers]

@@ -10,15 +10,13 @@ from sentirule.errors import InputError
 from sentirule.model_file import Parts, write_model
 from sentirule.scoring.classes import Classes, Labels
 from sentirule.scoring.explanation import Evidence, Explanation
-from sentirule.scoring.verdicts import NO_EVIDENCE, OK, STATUSES, Verdicts, softmax
+from sentirule.scoring.verdicts import NO_EVIDENCE, OK, STATUSES, TOP_REASONS, Verdicts, softmax
 from sentirule.text.buffers import Column, Texts, as_column, as_strings, as_text, share
 from sentirule.threads import map_threads
 
 if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
-
-TOP_REASONS = 5
 
 
 class ScoringModel(ABC):
@@ -49,15 +47,12 @@ class ScoringModel(ABC):
 
     def judge(self, texts: Texts) -> Verdicts:
         """Score texts on all threads."""
-        pieces = share(texts)
-        if len(pieces) == 1:
-            return self.judge_piece(pieces[0])
-        parts = map_threads(self.judge_piece, pieces)
-        return Verdicts(
-            np.concatenate([part.scores for part in parts]),
-            np.concatenate([part.status for part in parts]),
-            np.concatenate([part.mixed for part in parts]),
-        )
+        return Verdicts.concatenate(map_threads(self.judge_piece, share(texts)))
+
+    def judge_with_reasons(self, column: Column) -> "tuple[Verdicts, pa.Array]":
+        """`judge` and `reasons`, which some models find in one pass over the texts."""
+        verdicts = self.judge(column)
+        return verdicts, self.reasons(column, verdicts.scores)
 
     def scores(self, texts: Texts) -> np.ndarray:
         """The class scores alone, which some models find with less work than `judge` does."""
@@ -80,8 +75,9 @@ class ScoringModel(ABC):
         from sentirule.scoring.result_table import verdict_columns
 
         column = as_column(texts)
-        verdicts = self.judge(column)
-        reasons = self.reasons(column, verdicts.scores) if explain else None
+        verdicts, reasons = (
+            self.judge_with_reasons(column) if explain else (self.judge(column), None)
+        )
         return verdict_columns(self.classes_, verdicts, self.answered(verdicts.status), reasons)
 
     def predict_frame(self, texts: Texts, explain: bool = False) -> "pl.DataFrame":
@@ -108,16 +104,19 @@ class ScoringModel(ABC):
             STATUSES[verdicts.status[0]],
         )
 
-    def reasons(self, column: Column, scores: np.ndarray) -> list[str]:
+    def reasons(self, column: Column, scores: np.ndarray) -> "pa.Array":
         """Each text's strongest rules in one line, with their margins as `explain` shows them."""
+        from sentirule.io.arrays import string_array
+
         explanations = map(self.explain, as_strings(column))
-        return [
+        lines = [
             "; ".join(
                 f"{evidence.rule} ({margin:+.2f})"
                 for evidence, margin in zip(why.evidence[:TOP_REASONS], why.margins(), strict=False)
             )
             for why in explanations
         ]
+        return string_array(lines)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which `sentirule.load` opens."""

@@ -8,7 +8,7 @@ from sentirule.scoring.verdicts import STATUSES, Verdicts, softmax
 
 
 def verdict_columns(
-    labels: np.ndarray, verdicts: Verdicts, answered: np.ndarray, reasons: list[str] | None
+    labels: np.ndarray, verdicts: Verdicts, answered: np.ndarray, reasons: pa.Array | None
 ) -> dict[str, pa.Array]:
     """A row that is not `answered` has only a status."""
     probabilities = softmax(verdicts.scores)
@@ -25,7 +25,5 @@ def verdict_columns(
         "status": string_array(STATUSES).take(from_numpy(verdicts.status)),
     }
     if reasons is not None:
-        columns["evidence"] = string_array(reasons).take(
-            from_numpy(np.arange(len(reasons)), answered)
-        )
+        columns["evidence"] = reasons.take(from_numpy(np.arange(len(reasons)), answered))
     return columns
