@@ -129,3 +129,17 @@ def test_constructions(code, label, texts):
 def test_a_word_for_a_group_of_people_changes_nothing(code, text, people):
     scores = sentirule.load(code).judge([text.format(word) for word in people]).scores
     assert (scores == scores[0]).all()
+
+
+@pytest.mark.parametrize(
+    ("code", "denied", "stated"),
+    [
+        ("es", "Nunca he tenido problemas con la aplicación", "Tengo problemas con la aplicación"),
+        ("pt", "Não tive nenhum problema com a entrega", "Tive um problema com a entrega"),
+        ("de", "Ich hatte nie Probleme mit der App", "Nur Probleme mit der App"),
+        ("nl", "Geen problemen met de bestelling", "Veel problemen met de bestelling"),
+        ("it", "Non abbiamo avuto difficoltà con l'app", "Solo problemi con l'app"),
+    ],
+)
+def test_no_trouble_with_a_thing_does_not_deny_the_thing(code, denied, stated):
+    assert sentirule.load(code).predict([denied, stated]).tolist() == ["positive", "negative"]
