@@ -21,6 +21,7 @@ from numba.extending import intrinsic
 from sentirule.kernel_cache import KernelCache
 
 Arrays = tuple[np.ndarray, ...]  # a kernel unpacks these by name in its first lines
+Pointer = Any  # see `pointers`
 
 _log = logging.getLogger("sentirule")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -75,13 +76,51 @@ def subroutine(function: Callable[..., Any], **options: bool) -> Any:
 
 
 @intrinsic
+def pointers(_: Any, arrays: Any) -> Any:
+    """A pointer to the items of a C-ordered array, or a tuple of them for a tuple of arrays.
+
+    Indexing one is a single instruction, with no test for a negative index, and passing one takes
+    a register where an array takes seven. It has one dimension and no length.
+    """
+    is_one = isinstance(arrays, numba.types.Array)
+    kinds = [arrays] if is_one else list(arrays)
+    if any(kind.layout != "C" for kind in kinds):
+        return None
+    results = [numba.types.CPointer(kind.dtype) for kind in kinds]
+    result = results[0] if is_one else numba.types.Tuple(results)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = arguments if is_one else cgutils.unpack_tuple(builder, arguments[0])
+        starts = [
+            context.data_model_manager[kind].get(builder, value, "data")
+            for kind, value in zip(kinds, values, strict=True)
+        ]
+        return starts[0] if is_one else context.make_tuple(builder, result, starts)
+
+    return result(arrays), generate
+
+
+@intrinsic
+def shifted(_: Any, pointer: Any, items: Any) -> Any:
+    """`pointer[items:]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.gep(arguments[0], arguments[1:])
+
+    return pointer(pointer, numba.int64), generate
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, row: Any) -> Any:
     """Start loading `array[row]`. Memory is slow, but it serves many requests at once."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        view = context.make_array(array)(context, builder, arguments[0])
-        distance = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
-        address = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [distance])
+        start, distance = arguments
+        if isinstance(array, numba.types.Array):
+            view = context.make_array(array)(context, builder, start)
+            start = builder.bitcast(view.data, cgutils.voidptr_t)
+            distance = builder.mul(distance, builder.extract_value(view.strides, 0))
+        address = builder.bitcast(builder.gep(start, [distance]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         read, keep, data = map(cgutils.int32_t, (0, 3, 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from sentirule.compiled import Arrays, bound
 from sentirule.rules import match_kernels
-from sentirule.rules.match_kernels import EDGE_WIDTH, FULL, NO_TERM, VALUE, WALK_ROWS, WALKS
+from sentirule.rules.match_kernels import EDGE_COLUMNS, FULL, NO_TERM, SIEVE_SHIFT, VALUE, WALKS
 from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.ragged import gather_ranges, join_offsets, row_numbers
 from sentirule.text.tokens import Tokens
@@ -94,8 +94,8 @@ class Matcher:
         # Most phrases extend another, so the table is far from full even at this size.
         bits = max((len(codes) - len(joints) - len(spans)) * 3 // 2, 32).bit_length()
         roots = np.zeros(2 * (len(vocabulary) + len(absent)), np.int32)
-        edges = np.zeros((1 << bits, EDGE_WIDTH), np.int32)
-        self._trie = roots, edges, np.zeros(1 << bits - 4, np.int32)
+        edges = np.zeros((1 << bits, len(EDGE_COLUMNS)), np.int64)
+        self._trie = roots, edges, np.zeros(edges.size >> SIEVE_SHIFT, np.int64)
         ends = np.empty(len(spans), np.int64)
         match_kernels.insert_terms(self._trie, codes, spans, ends)
 
@@ -113,7 +113,7 @@ class Matcher:
         self._terms, self._term_offsets = terms[ends], np.append(0, sizes.cumsum())
         self.representatives = np.arange(len(patterns))
         self.representatives[singles] = self._terms[~in_set]
-        self._sets = len(patterns), *self._index_sets(np.flatnonzero(sizes > 1))
+        self._sets = self._index_sets(np.flatnonzero(sizes > 1))
         self._spare_scratch: list[Arrays] = []
 
     def _index_sets(self, sets: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -157,15 +157,17 @@ class Matcher:
         return matches, bound(match_kernels.match, *arguments, _NO_PLACES)
 
     def _new_scratch(self) -> Arrays:
-        walks = np.zeros((len(WALK_ROWS), WALKS + self._longest), np.int32)
-        return np.zeros(self._n_terms + 1, np.uint8), walks
+        size = WALKS * (self._longest + 1) + 1  # the sieve lets some walks go a step too far
+        walks = np.empty(size, np.int32), np.empty(size, np.int64), np.empty((size, 2), np.int32)
+        return np.zeros(self._n_terms + 1, np.uint8), *walks
 
     def _prepare(
         self, tokens: Tokens, offsets: np.ndarray, capacity: int, scratch: Arrays
     ) -> tuple[Matches, tuple[object, ...]]:
         output = np.empty(capacity, np.int32), np.empty(capacity, np.uint8), np.empty_like(offsets)
-        arguments = tokens.words, tokens.flags, offsets, self._trie, self._sets, scratch, output
-        return Matches(*output), arguments
+        scratch = np.empty(capacity + 2, np.int32), *scratch
+        known = self._trie, self.n_patterns, self._sets
+        return Matches(*output), ((tokens.words, tokens.flags, offsets), *known, scratch, output)
 
     def _match(
         self, tokens: Tokens, offsets: np.ndarray, locate: bool

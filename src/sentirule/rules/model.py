@@ -81,7 +81,7 @@ class RuleModel(ScoringModel):
         self._baselines = np.array([self.classes.without_evidence(self.baseline), self.baseline])
         weighting = self.weighting
         self._scaling = weighting.emphasis, float(weighting.smoothing), float(weighting.power)
-        self._summing = self._scaling, self.table.weights, self._baselines
+        self._summing = self._scaling, np.ascontiguousarray(self.table.weights), self._baselines
 
     # The lookup tables are built on first use, since a model that is only saved needs none.
     @cached_property

@@ -24,9 +24,8 @@ class OneTextScorer:
             np.zeros(2, np.int64),
         )
         self._buffer, self._bounds = buffer, bounds.data
-        tokens, self._scan = scanner.standing_scan(
-            np.frombuffer(buffer.toreadonly(), np.uint8), bounds
-        )
+        data = np.frombuffer(buffer.toreadonly(), np.uint8)
+        tokens, self._scan, self._mark = scanner.standing_scan((data, bounds))
         matches, self._match = matcher.standing_match(tokens)
         self.scores = np.empty((1, classes))
         self._sum = bound(sum_rules, matches.arrays(), *summing, self.scores)
@@ -35,7 +34,10 @@ class OneTextScorer:
         """Fill `scores` from a text in UTF-8. After a False, this scorer must be thrown away."""
         size = self._bounds[1] = len(encoded)
         self._buffer[:size] = encoded
-        if self._scan() == word_table.FULL or self._match() == match_kernels.FULL:
+        if self._scan() == word_table.FULL:
+            return False
+        self._mark()
+        if self._match() == match_kernels.FULL:
             return False
         self._sum()
         return True

@@ -7,10 +7,11 @@ import numpy as np
 from numba import uint32, uint64
 from numpy import ndarray
 
-from sentirule.compiled import Arrays, kernel
+from sentirule.compiled import Arrays, kernel, pointers, prefetch, shifted
 from sentirule.rules.match_kernels import CONCEDED_ONLY
 
 Scaling = tuple[ndarray, float, float]
+_AHEAD = 24  # matches, for prefetching
 
 
 @kernel(forceinline=True)
@@ -24,23 +25,26 @@ def sum_rules(
     matches: Arrays, scaling: Scaling, weights: ndarray, baselines: ndarray, scores: ndarray
 ) -> None:
     """`baselines` has a row for texts that match nothing, and one for the others."""
-    rules, settings, offsets = matches
-    emphasis, last = scaling[0], scores.shape[1] - 1
+    (rules, settings, offsets), emphasis = pointers(matches), pointers(scaling[0])
+    table, width, last_match = pointers(weights), scores.shape[1], offsets[len(scores)] - 1
     for text in range(len(scores)):
-        first, stop = uint64(offsets[text]), uint64(offsets[text + 1])
-        scale, baseline = match_scale(stop - first, scaling), uint64(stop > first)
+        first, stop, own = offsets[text], offsets[text + 1], shifted(pointers(scores), text * width)
+        scale = match_scale(stop - first, scaling)
+        baseline = shifted(pointers(baselines), width * (stop > first))
         # Three classes at a time stay in registers; a narrower last group repeats its last one.
-        for column in range(0, last + 1, 3):
-            a, b, c = uint64(column), uint64(min(column + 1, last)), uint64(min(column + 2, last))
+        for a in range(0, width, 3):
+            b = a + (a + 1 < width)
+            c = b + (b + 1 < width)
             sum_a = sum_b = sum_c = 0.0
             for at in range(first, stop):
-                rule, strength = uint32(rules[at]), emphasis[settings[at]]
-                sum_a += weights[rule, a] * strength
-                sum_b += weights[rule, b] * strength
-                sum_c += weights[rule, c] * strength
-            scores[text, a] = baselines[baseline, a] + sum_a * scale
-            scores[text, b] = baselines[baseline, b] + sum_b * scale
-            scores[text, c] = baselines[baseline, c] + sum_c * scale
+                prefetch(table, width * rules[at + _AHEAD if at + _AHEAD < last_match else at])
+                row, strength = shifted(table, width * rules[at]), emphasis[settings[at]]
+                sum_a += row[a] * strength
+                sum_b += row[b] * strength
+                sum_c += row[c] * strength
+            own[a] = baseline[a] + sum_a * scale
+            own[b] = baseline[b] + sum_b * scale
+            own[c] = baseline[c] + sum_c * scale
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Texts from any container, as runs of UTF-8 that the scanner can read."""
 
+import io
 import sys
 from collections.abc import Iterable
 from itertools import chain, pairwise
@@ -14,6 +15,7 @@ from sentirule.threads import thread_count
 
 PIECE_SIZE = 3 << 18  # characters scored at once, so that their tokens stay in the CPU's cache
 _LEAST_SHARE = 1 << 17  # characters that are worth starting a thread for
+_LEAST_SAMPLE, _WIDEST_STEP = 512, 13
 
 Texts = Any  # a list, a NumPy array, or a pandas, Polars or Arrow column of strings
 Column = Any  # a list or an Arrow string array
@@ -84,14 +86,17 @@ def split(column: Column, size: int, parts: int = 1) -> list[Column]:
     if len(column) < 2:
         return [column]
     if type(column) is list:
+        # Reaching each string costs a tenth as much as scoring it, so a long list is sampled.
+        step = min(len(column) // _LEAST_SAMPLE + 1, _WIDEST_STEP)
         try:
-            ends = np.fromiter(map(len, column), np.int64, len(column)).cumsum()
+            ends = step * np.fromiter(map(len, column[::step]), np.int64).cumsum()
         except TypeError:
             return split(as_strings(column), size, parts)
     else:
-        ends = _arrow_offsets(column)[1:]
-    size = min(size, max((ends[-1] - ends[0]) // parts + 1, _LEAST_SHARE))
-    cuts = np.flatnonzero(np.diff((ends - ends[0]) // size)) + 1
+        step, ends = 1, _arrow_offsets(column)[1:]
+    total = ends[-1] - ends[0]
+    size = min(size, total // max(min(parts, total // _LEAST_SHARE), 1) + 1)
+    cuts = step * (np.flatnonzero(np.diff((ends - ends[0]) // size)) + 1)
     return [column[a:b] for a, b in pairwise([0, *cuts.tolist(), len(column)])]
 
 
@@ -111,11 +116,10 @@ def utf8(column: Column | Encoded) -> Encoded:
         return column
     if type(column) is list:
         try:
-            encoded = list(map(str.encode, column))
+            data, bounds = _joined(map(str.encode, column), len(column))
         except (TypeError, UnicodeEncodeError):
-            encoded = [as_text(text).encode(errors="surrogatepass") for text in column]
-        data = np.frombuffer(b"".join(encoded), np.uint8)
-        bounds = np.fromiter(chain([0], map(len, encoded)), np.int64, len(encoded) + 1).cumsum()
+            encoded = (as_text(text).encode(errors="surrogatepass") for text in column)
+            data, bounds = _joined(encoded, len(column))
     elif len(column):
         bounds = _arrow_offsets(column)
         data = np.frombuffer(column.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
@@ -128,6 +132,13 @@ def utf8(column: Column | Encoded) -> Encoded:
             f"A text has {longest:,} bytes; the limit is {MAX_TEXT_BYTES:,}. Split it."
         )
     return Encoded(data, bounds)
+
+
+def _joined(texts: Iterable[bytes], count: int) -> Encoded:
+    """Each text is copied while it is in the CPU's cache, and `write` gives its size."""
+    joined = io.BytesIO()
+    bounds = np.fromiter(chain([0], map(joined.write, texts)), np.int64, count + 1).cumsum()
+    return Encoded(np.frombuffer(joined.getvalue(), np.uint8), bounds)
 
 
 def take_texts(texts: Encoded, rows: np.ndarray) -> Encoded:

@@ -43,6 +43,6 @@ def character_table() -> np.ndarray:
 
 @cache
 def entity_table() -> np.ndarray:
-    """Rows of (an HTML entity's name as a big-endian number, its code point)."""
+    """Rows of (an HTML entity's name as a big-endian number, its code point), and then zeros."""
     with np.load(TABLE_PATH) as stored:
-        return stored["entities"]
+        return np.pad(stored["entities"], ((0, 1), (0, 0)))

@@ -11,26 +11,26 @@ import numpy as np
 from sentirule.model_file import require
 from sentirule.text import construction_kernels as kernels
 from sentirule.text.constructions import ANY_WORD, EFFECTS, Construction, Step, parse_pattern
-from sentirule.text.sieve import AS_AFTER, AS_ANCHOR, AS_BEFORE, OPEN_LANE, SIEVE_COLUMNS
 
 COMMON = "common"  # the class of a language's commonest words, in order
 # Guesses at a word's share of all text: by Zipf's law if it is common, and otherwise flat.
 # They choose the anchors, and so which of two overlapping matches comes first: see SCANNER_VERSION.
 _ZIPF_SHARE, _RARE_SHARE, _MARK_SHARE = 0.1, 0.00003, 0.002
 _SIEVE_LEAK = 0.2  # about the share of wrong neighbours that get through shared lanes
-_LANES_OF_A_KIND = OPEN_LANE // 3
+_OPEN_LANE = 63  # of the sieve: any neighbours will do
+_LANES_OF_A_KIND = _OPEN_LANE // 3
 
 Classes = Mapping[str, Sequence[str]]
 
 
 class Tables(NamedTuple):
-    """`patterns` has a row for each word that a pattern is filed under, and `anchors` that word."""
+    """In the order that `grammar_kernels.mark_grammar` takes them."""
 
-    anchors: np.ndarray
+    sieve: np.ndarray
+    candidates: np.ndarray
     patterns: np.ndarray
     steps: np.ndarray
     members: np.ndarray
-    sieve: np.ndarray
 
 
 class _WordSets:
@@ -43,13 +43,13 @@ class _WordSets:
         ranks = enumerate(self._listed.get(f"@{COMMON}", ()), 2)
         self._word_shares = {word: _ZIPF_SHARE / rank for rank, word in ranks}
         self._shares = dict.fromkeys("?!", _MARK_SHARE)
-        self._numbers: dict[str, int] = {}
+        self.numbers: dict[str, int] = {}
 
     def id(self, word: str) -> int:
         return self._ids.setdefault(word, len(self._ids))
 
     def number(self, written: str) -> int:
-        return self._numbers.setdefault(written, len(self._numbers))
+        return self.numbers.setdefault(written, len(self.numbers))
 
     def listed(self, written: str) -> list[int]:
         if written not in self._listed:
@@ -78,9 +78,9 @@ class _WordSets:
 
     def members(self) -> np.ndarray:
         """Sets by words, with a last column for all the words that have no id."""
-        listed = [self.listed(written) for written in self._numbers]
+        listed = [self.listed(written) for written in self.numbers]
         held = np.zeros((len(listed), len(self._ids) + 1), np.bool_)
-        for row, written, words in zip(held, self._numbers, listed, strict=True):
+        for row, written, words in zip(held, self.numbers, listed, strict=True):
             row[words] = True
             if written[0] == "-":
                 np.invert(row, out=row)
@@ -93,9 +93,9 @@ def compile_constructions(
     """Words that `ids` lacks are added to it."""
     sets, kinds = _WordSets(classes, ids), Counter[int]()
     steps: list[tuple[int, ...]] = []
-    rows, anchors = [], []
+    rows = []
     # Words that start a scope pass the sieve wherever they stand.
-    lanes = [(OPEN_LANE, "@negators|@adversatives|@concessives|@connectives", ANY_WORD, ANY_WORD)]
+    lanes = [(_OPEN_LANE, ANY_WORD, "@negators|@adversatives|@concessives|@connectives", ANY_WORD)]
     for number, construction in enumerate(constructions, 1):
         names = set(construction.effect.split())
         require(names <= set(EFFECTS), f"{construction.name} has an unknown effect")
@@ -108,42 +108,37 @@ def compile_constructions(
             kind = (before != ANY_WORD) + 2 * (after != ANY_WORD)
             kinds[kind] += 1
             lane = (
-                kind * _LANES_OF_A_KIND - 1 - kinds[kind] % _LANES_OF_A_KIND if kind else OPEN_LANE
+                kind * _LANES_OF_A_KIND - 1 - kinds[kind] % _LANES_OF_A_KIND if kind else _OPEN_LANE
             )
             marker = sets.id(construction.marker) if pattern.marked else 0
             place = len(steps), len(pattern.steps), anchor, *(pattern.scope or (0, 0))
-            rows.append(
-                (sets.number(before), sets.number(after), *place, pattern.marked, marker, *change)
-            )
-            lanes.append((lane, pattern.steps[anchor].words, before, after))
-            anchors.append(list(dict.fromkeys(sets.listed(pattern.steps[anchor].words))))
+            rows.append((*place, pattern.marked, marker, *change))
+            lanes.append((lane, before, pattern.steps[anchor].words, after))
             steps += [
                 (s.kind, sets.number(s.words), s.least, s.most, s.barrier) for s in pattern.steps
             ]
-    numbered = [(lane, *map(sets.number, words)) for lane, *words in lanes]
+    n_sets = len(sets.numbers)  # the steps use no others
+    around = np.array([list(map(sets.number, words)) for _, *words in lanes])
     members = sets.members()
-    words = np.array([word for listed in anchors for word in listed], np.int64)
-    order = np.argsort(words, kind="stable")
-    patterns = np.array(rows, np.int32).reshape(-1, len(kernels.PATTERN_COLUMNS))
+    sieve = np.zeros((3, _OPEN_LANE + 1, members.shape[1]), np.bool_)
+    for (lane, *_), numbers in zip(lanes, around, strict=True):
+        sieve[:, lane] |= members[numbers]
     return Tables(
-        words[order],
-        patterns.repeat([len(listed) for listed in anchors], axis=0)[order],
+        _bits_by_word(sieve).view(np.int64),
+        _bits_by_word(members[around[1:].T]).view(np.uint64),
+        np.array(rows, np.int32).reshape(-1, len(kernels.PATTERN_COLUMNS)),
         np.array(steps, np.int32).reshape(-1, len(kernels.STEP_COLUMNS)),
-        _bits_by_word(members),
-        _sieve(numbered, members),
+        _bits_by_word(members[:n_sets]),
     )
 
 
 def _bits_by_word(held: np.ndarray) -> np.ndarray:
-    return np.packbits(np.ascontiguousarray(held.T), axis=1, bitorder="little")
-
-
-def _sieve(lanes: list[tuple[int, ...]], members: np.ndarray) -> np.ndarray:
-    held = np.zeros((len(SIEVE_COLUMNS), OPEN_LANE + 1, members.shape[1]), np.bool_)
-    for lane, *word_sets in lanes:
-        for column, word_set in zip((AS_ANCHOR, AS_BEFORE, AS_AFTER), word_sets, strict=True):
-            held[column, lane] |= members[word_set]
-    return _bits_by_word(held.reshape(-1, members.shape[1])).view(np.uint64)
+    """From (..., sets, words) to (words, ..., bytes), in whole numbers of 64 bits."""
+    bits = np.zeros((*held.shape[:-2], -(-held.shape[-2] // 64) * 8, held.shape[-1]), np.uint8)
+    for bit in range(8):  # far quicker than `np.packbits` across rows
+        rows = held[..., bit::8, :].view(np.uint8)
+        bits[..., : rows.shape[-2], :] |= rows * np.uint8(1 << bit)
+    return np.ascontiguousarray(np.moveaxis(bits, -1, 0))
 
 
 def _choose_anchor(steps: list[Step], sets: _WordSets, written: str) -> tuple[int, str, str]:

@@ -1,9 +1,8 @@
 """Where the words of a #RunTogetherTag part."""
 
 from numba import int64, uint64
-from numpy import ndarray
 
-from sentirule.compiled import subroutine
+from sentirule.compiled import Pointer, subroutine
 from sentirule.text.word_table import Table, find_word
 
 _LONGEST_TAG = 48
@@ -15,18 +14,21 @@ _LOWER_CASE = 32
 
 
 @subroutine
-def find_cuts(tag: ndarray, table: Table, n_known: int, best: ndarray, spelling: ndarray) -> uint64:
+def find_cuts(
+    tag: Pointer, room: int, table: Table, n_known: int, best: Pointer, spelling: Pointer
+) -> uint64:
     """A bit for each byte of the tag that begins a word after the first.
 
-    Capitals decide if there are any inside it. Otherwise it is covered as well as can be with the
-    first `n_known` words of the table. `best` and `spelling` are scratch.
+    The text has `room` bytes left. Capitals decide if there are any inside the tag. Otherwise it is
+    covered as well as can be with the first `n_known` words of the table.
+    `best` and `spelling` are scratch.
     """
     length, cuts, one = 0, uint64(0), uint64(1)
-    while length < min(len(tag), _LONGEST_TAG) and 97 <= tag[length] | _LOWER_CASE <= 122:
+    while length < min(room, _LONGEST_TAG) and 97 <= tag[length] | _LOWER_CASE <= 122:
         if length and tag[length - 1] & _LOWER_CASE and not tag[length] & _LOWER_CASE:
             cuts |= one << uint64(length)
         length += 1
-    if cuts or (length < len(tag) and tag[length] >= 128):
+    if cuts or (length < room and tag[length] >= 128):
         return cuts
     # best[stop] is the score of the best reading up to there, times 64, plus its last cut.
     best[0] = 0

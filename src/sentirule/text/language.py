@@ -5,13 +5,15 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from sentirule.compiled import Arrays
 from sentirule.errors import InputError
 from sentirule.languages import codes_by_name, language_file, read_toml
 from sentirule.model_file import NewerModelError, Parts
-from sentirule.text import flags, scan_kernels
+from sentirule.text import flags
 from sentirule.text.construction_tables import COMMON, compile_constructions
 from sentirule.text.constructions import Construction
 from sentirule.text.entries import entries
@@ -34,7 +36,16 @@ _COMMON_WORDS = 300  # they steer where patterns are tried, and are words that t
 _LINES = re.compile(r"\S.*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
-Compiled = tuple[Vocabulary, tuple[np.ndarray, ...]]
+
+class Compiled(NamedTuple):
+    """A language's own words, and its tables for `scan_kernels.scan` and for `mark_grammar`.
+
+    Both begin with the words' roles. Tables by word end with a row for all unlisted words.
+    """
+
+    words: Vocabulary
+    spelling: Arrays
+    grammar: Arrays
 
 
 @dataclass(frozen=True)
@@ -84,10 +95,7 @@ class Language:
 
     @cached_property
     def compiled(self) -> Compiled:
-        """The language's own words, and its tables in the order that `scan_kernels.scan` takes.
-
-        Models of one language each hold an equal copy of it, so they share the work.
-        """
+        """Models of one language each hold an equal copy of it, so they share the work."""
         return _compiled(json.dumps(self.to_parts().settings))
 
     def _compile(self) -> Compiled:
@@ -96,14 +104,15 @@ class Language:
         ids = {word: n for n, word in enumerate(dict.fromkeys(["", *listed, *rewritten]))}
         rewrites, last_words, follows = compile_rewrites(self.rewrites, ids)
         follows[[ids[word] for word in self.roles.get("abbreviations", ())]] = AFTER_ANY_WORD
-        anchors, *tables = compile_constructions(self.constructions, self.word_classes, ids)
-        numbers = np.arange(len(ids) + 2)
-        grammar = np.zeros((len(scan_kernels.GRAMMAR_ROWS), len(numbers)), np.int32)
-        grammar[scan_kernels.FIRST_REWRITE] = np.searchsorted(last_words, numbers)
-        grammar[scan_kernels.FIRST_PATTERN] = np.searchsorted(anchors, numbers)
+        tables = compile_constructions(self.constructions, self.word_classes, ids)
+        follows = np.pad(follows, (0, len(ids) + 1 - len(follows)))
+        first_rewrites = np.searchsorted(last_words, np.arange(len(ids) + 1))
+        roles = np.zeros(len(ids) + 1, np.int32)
         for name, role in (_ROLES | {name: bit for name, (_, bit) in _SIDES.items()}).items():
-            grammar[scan_kernels.ROLES, [ids[w] for w in self.word_classes[name] if w]] |= role
-        return Vocabulary(ids), (grammar, follows, rewrites, *tables)
+            roles[[ids[word] for word in self.word_classes[name] if word]] |= role
+        return Compiled(
+            Vocabulary(ids), (roles, follows, first_rewrites, rewrites), (roles, *tables)
+        )
 
 
 @lru_cache(maxsize=16)

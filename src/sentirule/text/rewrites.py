@@ -1,10 +1,9 @@
 """Spellings that mean the same, such as "don't" and "do not", replaced while a text is read."""
 
 import numpy as np
-from numba import uint64
 from numpy import ndarray
 
-from sentirule.compiled import kernel
+from sentirule.compiled import Pointer, shifted, subroutine
 from sentirule.model_file import require
 from sentirule.text import flags as fl
 from sentirule.text.plain_words import Output
@@ -13,7 +12,8 @@ GAP = "..."
 MAX_GAP = 5  # words that it may stand for
 REWRITE_WIDTH = 8
 HEAD_LENGTH, BODY_LENGTH, HAS_GAP, BEFORE_LAST, HEAD, BODY = *range(5), 4 + REWRITE_WIDTH
-AFTER_ANY_WORD = 2**64 - 1
+AFTER_ANY_WORD = -1
+_ROW_WIDTH = BODY + REWRITE_WIDTH
 
 
 def compile_rewrites(rewrites: dict[str, str], ids: dict[str, int]) -> tuple[ndarray, ...]:
@@ -25,11 +25,13 @@ def compile_rewrites(rewrites: dict[str, str], ids: dict[str, int]) -> tuple[nda
     ordered = sorted((ids[old.split()[-1]], -len(old.split()), old) for old in rewrites)
     rows = [_row(old, rewrites[old], ids) for _, _, old in ordered]
     last_words = [last for last, _, _ in ordered]
-    follows = [0] * (len(ids) + 1)
+    follows = np.zeros(len(ids) + 1, np.int64)
     for last, row in zip(last_words, rows, strict=True):
-        follows[last] |= 1 << row[BEFORE_LAST] % 64 if row[BEFORE_LAST] else AFTER_ANY_WORD
-    table = np.array(rows, np.int32).reshape(-1, BODY + REWRITE_WIDTH)
-    return table, np.array(last_words, np.int64), np.array(follows, np.uint64)
+        follows[last] |= (
+            np.int64(1) << row[BEFORE_LAST] % 64 if row[BEFORE_LAST] else AFTER_ANY_WORD
+        )
+    table = np.array(rows, np.int32).reshape(-1, _ROW_WIDTH)
+    return table, np.array(last_words, np.int64), follows
 
 
 def _row(before: str, after: str, ids: dict[str, int]) -> list[int]:
@@ -46,37 +48,39 @@ def _row(before: str, after: str, ids: dict[str, int]) -> list[int]:
     return [len(head), len(body), has_gap, before_last, *head_ids, *body_ids]
 
 
-@kernel(forceinline=True)
+@subroutine
 def rewrite(
-    rewrites: ndarray, rows: tuple[int, int], tokens: Output, first: int, count: int
+    rewrites: Pointer, rows: tuple[int, int], tokens: Output, first: int, count: int
 ) -> int:
     """Apply the first rewrite that the newest token completes. Returns the new token count."""
-    words, flags, starts, ends, wrap = tokens
-    before_last = words[max(count - 2, 0)]
-    for row in range(uint64(rows[0]), uint64(rows[1])):
-        if rewrites[row, BEFORE_LAST] != before_last and rewrites[row, BEFORE_LAST]:
+    words, flags, starts, ends, spans = tokens
+    before_last = words[count - 2 if count > 1 else 0]
+    for number in range(rows[0], rows[1]):
+        row = shifted(rewrites, number * _ROW_WIDTH)
+        if row[BEFORE_LAST] != before_last and row[BEFORE_LAST]:
             continue
-        head, body = rewrites[row, HEAD_LENGTH], rewrites[row, BODY_LENGTH]
-        for rest in range(rewrites[row, HAS_GAP], rewrites[row, HAS_GAP] * (MAX_GAP + 1) + 1):
-            start = count - rest - head
-            at = 0
-            while start >= first and at < head and words[start + at] == rewrites[row, HEAD + at]:
-                at += 1
-            if at < head:
-                continue
-            at = start + 1
-            while at < count and not flags[at] & fl.CLAUSE_START:
+        head, body = row[HEAD_LENGTH], row[BODY_LENGTH]
+        for rest in range(row[HAS_GAP], row[HAS_GAP] * (MAX_GAP + 1) + 1):
+            start = at = count - rest - head
+            while start >= first and at < count:
+                if at < start + head and words[at] != row[HEAD + at - start]:
+                    break
+                if at > start and flags[at] & fl.CLAUSE_START:
+                    break
                 at += 1
             if at < count:
                 continue
-            span = starts[start & wrap], ends[start + head - 1 & wrap]
-            for at in range(count - rest, count):  # a rewrite with a gap never grows
-                to = at + body - head
-                words[to], flags[to] = words[at], flags[at]
-                starts[to & wrap], ends[to & wrap] = starts[at & wrap], ends[at & wrap]
-            for at in range(start, start + body):
-                words[at] = rewrites[row, BODY + at - start]
-                starts[at & wrap], ends[at & wrap] = span
-                flags[at] = flags[at] if at == start else 0
-            return count + body - head
+            span = (starts[start], ends[start + head - 1]) if spans else (row[0], row[0])
+            at, count = start, count + body - head
+            while at < count:
+                if at < start + body:
+                    words[at], flags[at] = row[BODY + at - start], flags[at] * (at == start)
+                else:  # the words of a gap move up, since its rewrite never grows
+                    source = at + head - body
+                    words[at], flags[at] = words[source], flags[source]
+                    span = (starts[source], ends[source]) if spans else span
+                if spans:
+                    starts[at], ends[at] = span
+                at += 1
+            return count
     return count

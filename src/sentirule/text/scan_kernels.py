@@ -4,95 +4,101 @@ from numba import int64, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray
 
-from sentirule.compiled import kernel
+from sentirule.compiled import Arrays, kernel, pointers, shifted
 from sentirule.text import flags as fl
-from sentirule.text.construction_kernels import apply_constructions
+from sentirule.text import plain_words as plain
 from sentirule.text.hashtags import find_cuts
-from sentirule.text.plain_words import Output, read_plain_words
 from sentirule.text.rewrites import REWRITE_WIDTH, rewrite
-from sentirule.text.scopes import mark_scopes
-from sentirule.text.sieve import find_places
-from sentirule.text.token_kernels import MAX_WORD, identify, read_token, skip_markup
-from sentirule.text.word_table import FULL, Table
+from sentirule.text.token_kernels import identify, read_token, skip_markup
+from sentirule.text.word_table import FULL, N_WORDS
 
-# For each of a language's own words: its roles, and where its rewrites and its patterns begin.
-# The last word is blank, and serves every word that the language does not list.
-GRAMMAR_ROWS = ROLES, FIRST_REWRITE, FIRST_PATTERN = range(3)
-_FULL_STOP, _HASH, _LESS_THAN = b".#<"
+_FULL_STOP, _HASH, _LESS_THAN, _CAPITAL_A = b".#<A"
 
 
 @kernel
 def scan(
-    data: ndarray,
-    bounds: ndarray,
-    language: tuple[ndarray, ...],
-    settings: tuple[int, bool, bool],
-    table: Table,
+    texts: Arrays,
+    language: Arrays,
+    settings: tuple[bool, bool],
+    vocabulary: Arrays,
     add: bool,
-    tokens: Output,
-    offsets: ndarray,
-    causes: ndarray,
-    scratch: ndarray,
-    spelling: ndarray,
+    output: Arrays,
+    scratch: Arrays,
 ) -> int:
-    """Fill `tokens` and `offsets`. Returns the number of tokens, or FULL.
-
-    `causes`, unless it is empty, gets the number of the construction that changed each token.
-    `scratch` has room for MAX_WORD numbers and then one for each token.
-    """
-    characters, entities, grammar, follows, rewrites, patterns, steps, members, sieve = language
-    scope, strip, split_tags = settings
-    words, flags, starts, ends, wrap = tokens
-    roles, points, places = grammar[ROLES], scratch[:MAX_WORD], scratch[MAX_WORD:]
-    known, unlisted, count = table[4][0], len(members) - 1, int64(0)
+    """Fill `output`, whose spans may be empty. Returns the number of tokens, or FULL."""
+    data, bounds = pointers(texts)
+    characters, entities, roles, follows, first_rewrites, rewrites = pointers(language)
+    words, flags, starts, ends, offsets = pointers(output)
+    queue, points, spelling = pointers(scratch)
+    (strip, split_tags), table, spans = settings, pointers(vocabulary), len(output[2]) > 0
+    tokens, room = (words, flags, starts, ends, spans), len(output[0]) - REWRITE_WIDTH
+    known, unlisted = table[3][N_WORDS], len(language[2]) - 1
+    last_block, count = len(texts[0]) - plain.OVERREAD, int64(0)
     offsets[0] = 0
-    for text in range(len(bounds) - 1):
-        at, end, first = bounds[text], bounds[text + 1], count
+    for text in range(len(texts[1]) - 1):
+        at, end = bounds[text], bounds[text + 1]
         pending, tag, cuts = int64(fl.NEW_SENTENCE), at, uint64(0)
-        while at < end:
-            if data[at] == _FULL_STOP and count > first and ends[count - 1 & wrap] == at:  # noqa: SIM102
-                if roles[min(words[count - 1], unlisted)] & fl.ABBREVIATION:
-                    at += 1
+        row, queued, is_plain = queue, int64(0), True
+        while at < end or queued:
+            if count + queued >= room:
+                return FULL
+            if queued:
+                taken, word = plain.take_plain_words(
+                    row, queued, table, add, follows, unlisted, tokens, count
+                )
+                count, queued = count + taken, queued - taken
+                if not queued:
                     continue
-            markup_end, pause = skip_markup(data, at, end) if data[at] == _LESS_THAN else (at, 0)
-            if markup_end > at:
-                at, pending = markup_end, pending | pause
+                row = shifted(row, taken * plain.QUEUE_WIDTH)
+                start, stop, flag = row[plain.START], row[plain.STOP], row[plain.FLAGS]
+                row, queued = shifted(row, plain.QUEUE_WIDTH), queued - 1
+                length = pause = 0
+                while not word and start + length < stop:
+                    points[length], length = data[start + length] | plain.LOWER_CASE, length + 1
+            elif is_plain and not cuts and data[at] < 128 and data[at] != _LESS_THAN:
+                limit = end if end < last_block else last_block
+                at, queued, pending = plain.queue_plain_words(
+                    data, at, limit, end, table, queue, pending
+                )
+                row, is_plain = queue, queued >= plain.FULL_QUEUE
                 continue
-            start, limit, rewriting = at, end, False
-            if cuts:
-                limit, cuts = tag + int64(trailing_zeros(cuts)), cuts & cuts - uint64(1)
-            elif data[at] < 128:
-                at, count, pending, rewriting = read_plain_words(
-                    data, at, end, follows, table, add, tokens, count, pending
-                )
-            if at < end and not rewriting and (at == start or data[at] != _LESS_THAN):
-                length, stop, flag, pause = read_token(
-                    data, at, limit, characters, entities, strip, points
-                )
-                if length:
-                    word = identify(table, points, length, spelling, known, add)
-                    if word == FULL or count + REWRITE_WIDTH >= len(words):
-                        return FULL
-                    if flag & fl.SYMBOL and count > first:  # it comments on the words before it
-                        pause, pending = pause | pending, 0
-                    words[count], flags[count] = word, flag | pending
-                    starts[count & wrap], ends[count & wrap] = at, stop
-                    count, pending, rewriting = count + 1, pause, True
-                elif split_tags and data[at] == _HASH and stop < end and data[stop] >= ord("A"):
-                    tag, cuts = stop, find_cuts(data[stop:end], table, unlisted, points, spelling)
-                    pending |= fl.CLAUSE_START
-                else:
+            else:
+                start, limit, is_plain = at, end, True
+                if data[at] == _LESS_THAN:
+                    at, pause = skip_markup(data, at, end)
                     pending |= pause
-                at = stop
-            if rewriting:
-                word = min(words[count - 1], unlisted)
-                rows = grammar[FIRST_REWRITE, word], grammar[FIRST_REWRITE, word + 1]
-                count = rewrite(rewrites, rows, tokens, first, count)
-        own = words[first:count], flags[first:count]
-        found = places[: find_places(own[0], sieve, places)]
-        mark_scopes(own, found, roles, scope)
-        constructions = grammar[FIRST_PATTERN], patterns, steps, members
-        apply_constructions(own, found, constructions, points, causes[first:count])
+                    if at > start:
+                        continue
+                if cuts:
+                    limit, cuts = tag + int64(trailing_zeros(cuts)), cuts & cuts - uint64(1)
+                length, at, flag, pause = read_token(
+                    data, start, limit, characters, entities, strip, points
+                )
+                if not length:
+                    if split_tags and data[start] == _HASH and at < end and data[at] >= _CAPITAL_A:
+                        tag, pause = at, fl.CLAUSE_START
+                        cuts = find_cuts(
+                            shifted(data, at), end - at, table, unlisted, points, spelling
+                        )
+                    pending |= pause
+                    continue
+                if flag & fl.SYMBOL and count > offsets[text]:  # it comments on the words before it
+                    pause, pending = pause | pending, 0
+                stop, flag, pending = at, flag | pending, pause
+            if length:
+                word = identify(table, points, length, spelling, known, add)
+                if word == FULL:
+                    return FULL
+            words[count], flags[count] = word, flag
+            if spans:
+                starts[count], ends[count] = start, stop
+            count += 1
+            if word < unlisted and follows[word]:
+                rows = first_rewrites[word], first_rewrites[word + 1]
+                count = rewrite(rewrites, rows, tokens, offsets[text], count)
+                word = words[count - 1]
+                if roles[word] & fl.ABBREVIATION and stop < end and data[stop] == _FULL_STOP:
+                    at, queued, pending, is_plain = stop + 1, 0, pause, True
         offsets[text + 1] = count
     return count
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from sentirule.compiled import bound
+from sentirule.compiled import Arrays, bound
 from sentirule.text import scan_kernels
 from sentirule.text.buffers import Column, Texts, share, utf8
 from sentirule.text.characters import character_table, entity_table
 from sentirule.text.flags import LISTED_ROLES
+from sentirule.text.grammar_kernels import mark_grammar
 from sentirule.text.language import Language, get_language
+from sentirule.text.plain_words import QUEUE_SIZE
 from sentirule.text.rewrites import REWRITE_WIDTH
 from sentirule.text.token_kernels import MAX_WORD, SCRATCH_BYTES
 from sentirule.text.tokens import NO_SPANS, Tokens
@@ -18,7 +20,6 @@ from sentirule.text.word_table import FULL
 from sentirule.threads import map_threads
 
 _LEARNING_PIECE = 1 << 21  # characters; each piece starts a vocabulary of its own
-_RING, _NO_WRAP = (32, 31), -1  # rewrites look back at the spans of a few tokens
 _NO_CAUSES = np.empty(0, np.uint8)
 
 
@@ -31,16 +32,13 @@ class Scanner:
 
     def __init__(self, language: str | Language = "plain", words: Iterable[str] = ()) -> None:
         self.language = get_language(language)
-        own_words, tables = self.language.compiled
+        own_words, spelling, self._grammar = self.language.compiled
         self.vocabulary = own_words.copy()
         self.vocabulary.add(words)
-        self.roles = tables[0][scan_kernels.ROLES] & LISTED_ROLES
-        self._tables = character_table(), entity_table(), *tables
-        self._settings = (
-            min(int(self.language.negation_scope), 1 << 30),
-            bool(self.language.strip_accents),
-            bool(self.language.split_tags),
-        )
+        self.roles = spelling[0] & LISTED_ROLES
+        self._tables = character_table(), entity_table(), *spelling
+        self._settings = bool(self.language.strip_accents), bool(self.language.split_tags)
+        self._reach = min(int(self.language.negation_scope), 1 << 30)
 
     def roles_of(self, words: np.ndarray) -> np.ndarray:
         """The role bits (see `text.flags`) of each word id."""
@@ -79,10 +77,11 @@ class Scanner:
         capacity, room = len(data) // 3 + 32, len(data) // 64 + 256
         while True:
             vocabulary = self.vocabulary.copy(room) if learn else self.vocabulary
-            tokens, arguments = self._prepare(data, bounds, vocabulary, capacity, spans, causes)
-            if (count := scan_kernels.scan(*arguments)) != FULL:
+            tokens, reading, marking = self._prepare((data, bounds), vocabulary, capacity, spans)
+            if (count := scan_kernels.scan(*reading)) != FULL:
                 break
             capacity, room = 3 * capacity, 4 * room
+        mark_grammar(*marking, causes)
         words, flags, offsets = tokens.words[:count], tokens.flags[:count], tokens.offsets
         if not spans:
             return Tokens(vocabulary, words, flags, offsets, NO_SPANS, NO_SPANS)
@@ -91,31 +90,26 @@ class Scanner:
             scan_kernels.to_string_indexes(data, bounds, offsets, places)
         return Tokens(vocabulary, words, flags, offsets, starts[:count], ends[:count])
 
-    def standing_scan(
-        self, data: np.ndarray, bounds: np.ndarray
-    ) -> tuple[Tokens, Callable[[], int]]:
-        """Tokens, and a call that fills them from what these buffers then hold, or gives FULL."""
-        tokens, arguments = self._prepare(
-            data, bounds, self.vocabulary, len(data), False, _NO_CAUSES
-        )
-        return tokens, bound(scan_kernels.scan, *arguments)
+    def standing_scan(self, texts: Arrays) -> tuple[Tokens, Callable[[], int], Callable[[], int]]:
+        """Tokens, and the two calls that fill them from what these buffers then hold.
+
+        The second may follow only if the first has not given FULL.
+        """
+        tokens, reading, marking = self._prepare(texts, self.vocabulary, len(texts[0]), False)
+        return tokens, bound(scan_kernels.scan, *reading), bound(mark_grammar, *marking, _NO_CAUSES)
 
     def _prepare(
-        self,
-        data: np.ndarray,
-        bounds: np.ndarray,
-        vocabulary: Vocabulary,
-        capacity: int,
-        spans: bool,
-        causes: np.ndarray,
-    ) -> tuple[Tokens, tuple[object, ...]]:
-        """Room for tokens, and the kernel's arguments. Only a copy of the vocabulary may grow."""
+        self, texts: Arrays, vocabulary: Vocabulary, capacity: int, spans: bool
+    ) -> tuple[Tokens, tuple[object, ...], tuple[object, ...]]:
+        """Room for tokens, and both kernels' arguments. Only a copy of the vocabulary may grow."""
         words, flags = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
-        kept, wrap = (capacity, _NO_WRAP) if spans else _RING
-        starts, ends = np.empty(kept, np.int32), np.empty(kept, np.int32)
-        offsets = np.empty(len(bounds), np.int64)
+        starts, ends = (np.empty(capacity, np.int32) if spans else NO_SPANS for _ in range(2))
+        offsets, points = np.empty(len(texts[1]), np.int64), np.empty(MAX_WORD, np.int32)
         known = self._tables, self._settings, vocabulary.table, vocabulary is not self.vocabulary
-        output = (words, flags, starts, ends, wrap), offsets, causes
-        scratch = np.empty(MAX_WORD + capacity, np.int32), np.empty(SCRATCH_BYTES, np.uint8)
-        tokens = Tokens(vocabulary, words, flags, offsets, starts, ends)
-        return tokens, (data, bounds, *known, *output, *scratch)
+        scratch = np.empty(QUEUE_SIZE, np.int64), points, np.empty(SCRATCH_BYTES, np.uint8)
+        places = np.empty(capacity, np.int32)
+        return (
+            Tokens(vocabulary, words, flags, offsets, starts, ends),
+            (texts, *known, (words, flags, starts, ends, offsets), scratch),
+            ((words, flags, offsets), self._grammar, self._reach, (places, points)),
+        )

@@ -2,9 +2,8 @@
 
 import numpy as np
 from numba import int64
-from numpy import ndarray
 
-from sentirule.compiled import kernel, subroutine
+from sentirule.compiled import Pointer, subroutine
 from sentirule.text import characters as ch
 from sentirule.text import flags as fl
 from sentirule.text.word_table import Table, find_word
@@ -16,16 +15,18 @@ _BLOCK_TAGS = np.array([int.from_bytes(tag, "big") for tag in (b"br", b"p", b"li
 
 
 @subroutine
-def _read_entity(data: ndarray, at: int, end: int, entities: ndarray) -> tuple[int, int]:
+def _read_entity(data: Pointer, at: int, end: int, entities: Pointer) -> tuple[int, int]:
     name, number, base = 0, 0, 10
     for stop in range(at + 1, min(at + 10, end)):
         byte = int64(data[stop])
         if byte == 59:  # ;
             if data[at + 1] == 35:  # #
                 return number, stop + 1
-            for row in range(len(entities)):
-                if entities[row, 0] == name:
-                    return entities[row, 1], stop + 1
+            row = 0
+            while entities[row + 1] and entities[row] != name:
+                row += 2
+            if entities[row + 1]:
+                return entities[row + 1], stop + 1
             break
         name = (name & 0x7FFFFFFFFFFFFF) << 8 | byte
         if 48 <= byte <= 57 or (base == 16 and 97 <= byte | 32 <= 102):
@@ -39,7 +40,7 @@ def _read_entity(data: ndarray, at: int, end: int, entities: ndarray) -> tuple[i
 
 @subroutine
 def _read(
-    data: ndarray, at: int, end: int, characters: ndarray, entities: ndarray
+    data: Pointer, at: int, end: int, characters: Pointer, entities: Pointer
 ) -> tuple[int, int, int]:
     """The code point at `at`, its packed properties, and where the next one starts."""
     if at >= end:
@@ -60,8 +61,8 @@ def _read(
     return point, ch.IGNORED if point >> 12 == 0xE0 else ch.SEPARATOR, after
 
 
-@kernel(forceinline=True)
-def skip_markup(data: ndarray, at: int, end: int) -> tuple[int, int]:
+@subroutine
+def skip_markup(data: Pointer, at: int, end: int) -> tuple[int, int]:
     """Where the HTML tag at `at` ends (`at` if it is prose), and the break that it makes."""
     stop = first = at + 1 + (at + 1 < end and data[at + 1] == 47)  # /
     name = 0
@@ -82,7 +83,7 @@ def skip_markup(data: ndarray, at: int, end: int) -> tuple[int, int]:
 
 
 @subroutine
-def _emoticon(data: ndarray, at: int, end: int, characters: ndarray) -> tuple[int, int]:
+def _emoticon(data: Pointer, at: int, end: int, characters: Pointer) -> tuple[int, int]:
     """The emoji that the emoticon at `at` stands for (0 if there is none), and its end."""
     eyes = data[at]
     stop = at + 1 + (eyes != 60 and at + 2 < end and (data[at + 1] == 45 or data[at + 1] == 39))
@@ -104,7 +105,7 @@ def _emoticon(data: ndarray, at: int, end: int, characters: ndarray) -> tuple[in
 
 @subroutine
 def _append(
-    points: ndarray, count: int, point: int, packed: int, characters: ndarray, strip: bool
+    points: Pointer, count: int, point: int, packed: int, characters: Pointer, strip: bool
 ) -> int:
     """Add a character's folded form to a word, keeping its marks in canonical order."""
     length = packed >> ch.FOLD_LENGTH_SHIFT & 7
@@ -131,7 +132,7 @@ def _append(
 
 
 @subroutine
-def _spell(points: ndarray, count: int, singles: int, spelling: ndarray) -> tuple[int, int]:
+def _spell(points: Pointer, count: int, singles: int, spelling: Pointer) -> tuple[int, int]:
     """Write a word as UTF-8. Stretched letters become two, or one if their bit is in `singles`."""
     length = stretches = at = 0
     while at < count:
@@ -153,13 +154,13 @@ def _spell(points: ndarray, count: int, singles: int, spelling: ndarray) -> tupl
 
 @subroutine
 def read_token(
-    data: ndarray,
+    data: Pointer,
     at: int,
     end: int,
-    characters: ndarray,
-    entities: ndarray,
+    characters: Pointer,
+    entities: Pointer,
     strip: bool,
-    points: ndarray,
+    points: Pointer,
 ) -> tuple[int, int, int, int]:
     """Read one token into `points`, or one separator.
 
@@ -218,7 +219,7 @@ def read_token(
 
 @subroutine
 def identify(
-    table: Table, points: ndarray, count: int, spelling: ndarray, known: int, add: bool
+    table: Table, points: Pointer, count: int, spelling: Pointer, known: int, add: bool
 ) -> int:
     """The id of a word. A stretched one takes the first of its spellings that is `known`."""
     length, stretches = _spell(points, count, int64(0), spelling)

@@ -7,7 +7,9 @@ import numpy as np
 
 from sentirule.compiled import Arrays
 from sentirule.text.ragged import gather_ranges
-from sentirule.text.word_table import find_words
+from sentirule.text.word_table import N_WORDS, SLOT_WIDTH, find_words
+
+_SPARE_BYTES = np.zeros(16, np.uint8)
 
 
 class Vocabulary:
@@ -19,7 +21,7 @@ class Vocabulary:
         self.add(words)
 
     def __len__(self) -> int:
-        return int(self.table[4][0])
+        return int(self.table[3][N_WORDS])
 
     @property
     def words(self) -> list[str]:
@@ -52,7 +54,7 @@ class Vocabulary:
         shared, pool, ends = self._unshared(words)
         own_pool = self._pool()[0]
         needed = len(self) + len(ends), len(own_pool) + len(pool)
-        if needed[0] >= len(self.table[3]) or needed[1] > len(self.table[2]):
+        if needed[0] >= len(self.table[2]) or needed[1] > len(self.table[1]):
             self._grow(needed[0] + len(self) // 2, needed[1] + len(own_pool) // 2)
         return np.append(shared, self._find(pool, ends, add=True))
 
@@ -69,9 +71,8 @@ class Vocabulary:
         if len(old[0]) != len(self.table[0]):
             self._find(pool, ends, add=True)
             return
-        for new, kept in zip(self.table, old, strict=True):
-            size = min(len(new), len(kept))
-            new[:size] = kept[:size]
+        for new, kept in zip(self.table, (old[0], pool, ends, [len(ends) - 1]), strict=True):
+            new[: len(kept)] = kept
 
     def _unshared(self, words: "Iterable[str] | Vocabulary") -> tuple[np.ndarray, ...]:
         """The ids of the first words, as far as they are plainly this one's, and the rest's pool.
@@ -90,22 +91,23 @@ class Vocabulary:
         return np.arange(shared, dtype=np.int32), pool[ends[shared] :], ends[shared:] - ends[shared]
 
     def _allocate(self, words: int, pool_bytes: int, slots: int = 0) -> None:
+        slots = max(SLOT_WIDTH << (2 * words).bit_length(), slots)
         self.table: Arrays = (
-            np.zeros(max(4 << words.bit_length(), slots), np.int32),
-            np.zeros(2 * words, np.uint64),
+            np.zeros(slots, np.int64),
             np.empty(pool_bytes, np.uint8),
             np.zeros(words + 1, np.int64),
-            np.ones(1, np.int64),
+            np.array(
+                [1, words, pool_bytes, slots - SLOT_WIDTH], np.int64
+            ),  # see `word_table.SIZES`
         )
 
     def _pool(self) -> tuple[np.ndarray, np.ndarray]:
-        ends = self.table[3][: len(self) + 1]
-        return self.table[2][: ends[-1]], ends
+        ends = self.table[2][: len(self) + 1]
+        return self.table[1][: ends[-1]], ends
 
     def _find(self, pool: np.ndarray, ends: np.ndarray, add: bool) -> np.ndarray:
         ids = np.empty(len(ends) - 1, np.int32)
-        spelling = np.zeros(np.diff(ends).max(initial=0) + 16, np.uint8)
-        find_words(self.table, pool, ends, add, spelling, ids)
+        find_words(self.table, np.append(pool, _SPARE_BYTES), ends, add, ids)
         return ids
 
 

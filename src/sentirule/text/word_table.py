@@ -1,81 +1,78 @@
 """The exact table that the scanner looks words up in.
 
-A word table is (slots, keys, pool, ends, size). Word `w` is `pool[ends[w]:ends[w + 1]]`, and its
-key is its first 15 bytes and its length. Longer words are compared in full, so hashes only
-choose where to look. Word 0 is the empty word, and stands for any unknown one.
+A word table is (slots, pool, ends, sizes). Word `w` is `pool[ends[w]:ends[w + 1]]`. A slot is two
+numbers: a word's first eight bytes, and then its next four below its id, so one read from memory
+settles most words. Longer words are compared in full. Word 0 is the empty word, and stands for any
+unknown one.
 """
 
 import numpy as np
-from numba import int64, uint64
-from numba.cpython.unsafe.numbers import leading_zeros
+from numba import int64, uint32, uint64
 from numpy import ndarray
 
-from sentirule.compiled import kernel, subroutine
+from sentirule.compiled import Arrays, Pointer, kernel, pointers, subroutine
 from sentirule.text.wide_reads import eight_bytes
 
 FULL = -1  # the word table or the output needs more room
+SLOT_WIDTH = 2
+KEY_BYTES = 12
+SIZES = N_WORDS, MOST_WORDS, POOL_BYTES, LAST_SLOT = range(4)
 
+# By length, the bytes of each half of a key that lie past the word. UTF-8 has no 0xFF, nor 0xFE.
+PADDING = np.array([[0] * size + [0xFF] * (16 - size) for size in range(KEY_BYTES + 1)], np.uint8)
+_PADDING, _LONG_WORD = PADDING.view(np.int64), 0xFE
 _MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
-_LOW_MASKS = np.array([(1 << 8 * min(length, 8)) - 1 for length in range(16)], np.uint64)
-_HIGH_MASKS = np.array([(1 << 8 * max(length - 8, 0)) - 1 for length in range(16)], np.uint64)
 
-Table = tuple[ndarray, ndarray, ndarray, ndarray, ndarray]
+Table = tuple[Pointer, ...]
 
 
 @kernel(forceinline=True)
-def word_key(low: uint64, high: uint64, length: int) -> tuple[uint64, uint64]:
-    kept = min(uint64(length), uint64(15))
-    return low & _LOW_MASKS[kept], high & _HIGH_MASKS[kept] | uint64(length) << uint64(56)
-
-
-@kernel(forceinline=True)
-def first_slot(slots: ndarray, low: uint64, high: uint64) -> uint64:
-    mixed = low * _MIX_LOW + high * _MIX_HIGH
-    return mixed >> leading_zeros(uint64(len(slots) - 1))
+def first_slot(low: int, high: int, last_slot: int) -> int:
+    mixed = uint64(low) * _MIX_LOW
+    return int64((mixed ^ mixed >> uint64(32) ^ uint64(high)) * _MIX_HIGH >> uint64(32)) & last_slot
 
 
 @subroutine
-def find_word(table: Table, spelling: ndarray, length: int, add: bool) -> int:
+def find_word(table: Table, spelling: Pointer, length: int, add: bool) -> int:
     """The id of a spelling: 0 if it is absent, unless `add`."""
-    slots, keys, pool, ends, size = table
-    low, high = word_key(eight_bytes(spelling, 0), eight_bytes(spelling, 8), length)
-    tail = uint64(0)
-    for at in range(15, length):
-        tail = (tail + uint64(spelling[at])) * _MIX_LOW
-    slot = int64(first_slot(slots, low ^ tail, high))
-    while slots[slot]:
-        word = slots[slot]
-        if (
-            keys[2 * word] == low
-            and keys[2 * word + 1] == high
-            and ends[word + 1] - ends[word] == length
-        ):
-            at = 15
-            while at < length and pool[ends[word] + at] == spelling[at]:
+    slots, pool, ends, sizes = table
+    padding, row = pointers(_PADDING), 2 * (length if length < KEY_BYTES else KEY_BYTES)
+    low, high = eight_bytes(spelling, 0) | padding[row], eight_bytes(spelling, 8) | padding[row + 1]
+    compared, mixed = length if length > KEY_BYTES else 0, uint64(0)
+    for at in range(8, compared):
+        mixed = (mixed + spelling[at]) * _MIX_LOW
+        high = int64(mixed) >> 40 << 8 | _LONG_WORD
+    high = int64(uint32(high))
+    slot = first_slot(low, high, sizes[LAST_SLOT])
+    while slots[slot + 1]:
+        word = slots[slot + 1] >> 32
+        if slots[slot] == low and slots[slot + 1] == word << 32 | high:
+            at = 8
+            while at < compared == ends[word + 1] - ends[word] and (
+                pool[ends[word] + at] == spelling[at]
+            ):
                 at += 1
-            if at >= length:
+            if at >= compared:
                 return word
-        slot = (slot + 1) & (len(slots) - 1)
+        slot = slot + SLOT_WIDTH & sizes[LAST_SLOT]
     if not add:
         return 0
-    word = size[0]
-    if word == len(ends) - 1 or ends[word] + length > len(pool):
+    word = sizes[N_WORDS]
+    if word == sizes[MOST_WORDS] or ends[word] + length > sizes[POOL_BYTES]:
         return FULL
-    for at in range(length):
+    at = 0
+    while at < length:
         pool[ends[word] + at] = spelling[at]
-    keys[2 * word], keys[2 * word + 1] = low, high
-    slots[slot], ends[word + 1] = word, ends[word] + length
-    size[0] += 1
+        at += 1
+    slots[slot], slots[slot + 1] = low, word << 32 | high
+    ends[word + 1], sizes[N_WORDS] = ends[word] + length, word + 1
     return word
 
 
 @kernel
-def find_words(
-    table: Table, pool: ndarray, ends: ndarray, add: bool, spelling: ndarray, ids: ndarray
-) -> None:
-    """Look up, or add, each word of a pool. The table and `spelling` must have room."""
+def find_words(table: Arrays, pool: ndarray, ends: ndarray, add: bool, ids: ndarray) -> None:
+    """Look up, or add, each word of a pool. The table must have room, and the pool 16 spare bytes."""
     for word in range(len(ids)):
         length = ends[word + 1] - ends[word]
-        for at in range(length):
-            spelling[at] = pool[ends[word] + at]
-        ids[word] = find_word(table, spelling, length, add) if length else 0
+        spelling = pointers(pool[ends[word] :])
+        ids[word] = find_word(pointers(table), spelling, length, add) if length else 0
