@@ -13,7 +13,7 @@ from sentirule.errors import InputError
 from sentirule.io.limits import MAX_TEXT_BYTES
 from sentirule.threads import thread_count
 
-PIECE_SIZE = 3 << 18  # characters scored at once, so that their tokens stay in the CPU's cache
+PIECE_SIZE = 3 << 20  # characters scored at once: each kernel first brings its tables into cache
 _LEAST_SHARE = 1 << 17  # characters that are worth starting a thread for
 _LEAST_SAMPLE, _WIDEST_STEP = 512, 13
 
@@ -82,7 +82,7 @@ def as_strings(texts: Texts) -> list[str]:
 
 
 def split(column: Column, size: int, parts: int = 1) -> list[Column]:
-    """Consecutive slices of about `size` characters, or less to make `parts`; at least one."""
+    """Even slices of up to about `size` characters, in a multiple of `parts`; at least one."""
     if len(column) < 2:
         return [column]
     if type(column) is list:
@@ -95,7 +95,8 @@ def split(column: Column, size: int, parts: int = 1) -> list[Column]:
     else:
         step, ends = 1, _arrow_offsets(column)[1:]
     total = ends[-1] - ends[0]
-    size = min(size, total // max(min(parts, total // _LEAST_SHARE), 1) + 1)
+    parts = max(min(parts, total // _LEAST_SHARE), 1)
+    size = total // (parts * (total // (parts * size) + 1)) + 1
     cuts = step * (np.flatnonzero(np.diff((ends - ends[0]) // size)) + 1)
     return [column[a:b] for a, b in pairwise([0, *cuts.tolist(), len(column)])]
 

@@ -71,7 +71,7 @@ def find_word(table: Table, spelling: Pointer, length: int, add: bool) -> int:
 
 @kernel
 def find_words(table: Arrays, pool: ndarray, ends: ndarray, add: bool, ids: ndarray) -> None:
-    """Look up, or add, each word of a pool. The table must have room, and the pool 16 spare bytes."""
+    """Look up, or add, each word of a pool. The table needs room, and the pool 16 spare bytes."""
     for word in range(len(ids)):
         length = ends[word + 1] - ends[word]
         spelling = pointers(pool[ends[word] :])
