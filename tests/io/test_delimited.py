@@ -185,9 +185,17 @@ def test_any_cells_survive_any_block_size(tmp_path_factory, cells, size):
         assert read_table(path, ["text"], encoding="utf-8")["text"].to_pylist() == cells
 
 
+@pytest.mark.parametrize("text", ["Отличный телефон", "这个手机很好", "très bon", "good 😍"])
+def test_a_block_may_end_inside_a_character(save, monkeypatch, text):
+    path = save("text\n" + f"{text}\n" * 50)
+    for size in range(400, 424):
+        monkeypatch.setattr(streams, "BLOCK_BYTES", size)
+        assert texts(path) == [text] * 50
+
+
 @given(st.lists(st.sampled_from(["a", ",", '"', '""', '","', "\n", "\r\n", '"\n"']), max_size=14))
 def test_the_fast_cut_agrees_with_the_grammar(parts):
-    data = "".join(parts).encode()
+    data = memoryview("".join(parts).encode())
     assert quoting.end_of_rows(data, ",", "doubled") == quoting._end_by_grammar(
         data, ",", "doubled"
     )

@@ -5,7 +5,7 @@ pandas where it is installed, which takes longer than a whole short command. The
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -53,6 +53,26 @@ def check_utf8(data: memoryview) -> None:
     """Raise ArrowInvalid for other bytes. As one string, they are checked many times faster."""
     buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
     pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
+
+
+def find_byte(data: np.ndarray, byte: int) -> np.ndarray:
+    return np.concatenate([mask.nonzero()[0] + at for at, mask in _masks(data, byte)])
+
+
+def count_byte(data: memoryview, byte: int) -> int:
+    return sum(int(np.count_nonzero(mask)) for _, mask in _masks(np.asarray(data), byte))
+
+
+def _masks(data: np.ndarray, byte: int) -> Iterator[tuple[int, np.ndarray]]:
+    for at in range(0, len(data) + 1, CACHED_BYTES):
+        yield at, data[at : at + CACHED_BYTES] == byte
+
+
+def join_bytes(start: bytes, end: bytes) -> memoryview:
+    """In Arrow's memory, which is reused. Python would ask the system for fresh pages."""
+    joined = memoryview(pa.allocate_buffer(len(start) + len(end))).cast("B")
+    joined[: len(start)], joined[len(start) :] = start, end
+    return joined
 
 
 def join_strings(parts: Sequence[pa.Array | pa.Scalar], separator: str) -> pa.Array:

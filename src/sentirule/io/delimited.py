@@ -12,9 +12,9 @@ import pyarrow.csv
 
 from sentirule.errors import InputError
 from sentirule.io import header, limits
-from sentirule.io.arrays import check_utf8, from_numpy, is_blank
+from sentirule.io.arrays import check_utf8, count_byte, from_numpy, is_blank, join_bytes
 from sentirule.io.layout import Layout, merged_rows, read_rows
-from sentirule.io.quoting import count_byte, end_of_rows
+from sentirule.io.quoting import end_of_rows
 from sentirule.io.streams import check_row_length
 from sentirule.terminal import excerpt
 from sentirule.threads import map_ahead
@@ -79,13 +79,13 @@ def _cut(blocks: Iterator[bytes], layout: Layout, line: int) -> Iterator[_Cut]:
     for block in chain(blocks, [None]):
         if block is None and not (rest.strip() if wide else rest):
             return
-        rest += b"\n" if block is None else block
-        end = end_of_rows(rest, layout.delimiter, layout.quoting)
+        data = join_bytes(rest, b"\n" if block is None else block)
+        end = end_of_rows(data, layout.delimiter, layout.quoting)
         # Empty lines wait for the next block, since those that end the file are no rows.
-        if wide and (empty := _LAST_EMPTY_LINES.search(rest, max(end - _TAIL_BYTES, 0), end)):
+        if wide and (empty := _LAST_EMPTY_LINES.search(data, max(end - _TAIL_BYTES, 0), end)):
             end = empty.start(1)
-        if end:
-            rows, rest = memoryview(rest)[:end], rest[end:]
+        rows, rest = data[:end], bytes(data[end:])
+        if rows:
             yield _Cut(rows, line)
             line += count_byte(rows, rows[-1])
         if rest and (block is None or len(rest) > limits.MAX_TEXT_BYTES):

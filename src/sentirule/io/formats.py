@@ -73,35 +73,34 @@ def _is_number(column: pa.Array) -> bool:
     return pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
 
 
-def _without_formulas(cells: pa.Array) -> pa.Array:
-    """Put an apostrophe before each cell that a spreadsheet would run."""
+def _formulas(cells: pa.Array) -> np.ndarray:
+    """Which cells a spreadsheet would run."""
     data, bounds = _bytes(cells)
     if not len(data):
-        return cells
-    maybe = _MAY_START_FORMULA[data.take(bounds[:-1], mode="clip")]
-    if not maybe.any():
-        return cells
-    some = cells.filter(from_numpy(maybe))
-    risky = pc.and_not(*(pc.match_substring_regex(some, p) for p in (_FORMULA, _NUMBER_OR_SIGN)))
-    if not to_mask(risky).any():
-        return cells
-    safe = pc.if_else(risky, join_strings([string_scalar("'"), some], ""), some)
-    return pc.replace_with_mask(cells, from_numpy(maybe), safe)
+        return np.zeros(len(cells), bool)
+    risky = _MAY_START_FORMULA[data.take(bounds[:-1], mode="clip")]
+    if risky.any():
+        some = cells.filter(from_numpy(risky))
+        matches = (pc.match_substring_regex(some, p) for p in (_FORMULA, _NUMBER_OR_SIGN))
+        risky[risky] = to_mask(pc.and_not(*matches))
+    return risky
 
 
 @contextmanager
 def _delimited(stream: BinaryIO, delimiter: str) -> Iterator[Append]:
     """Arrow's own writer quotes every string, which `cut` and `awk` would then see."""
-    quotes, separator, started = string_array(["", '"']), string_scalar(delimiter), False
+    marks, separator, started = string_array(["", '"', "'", "\"'"]), string_scalar(delimiter), False
 
     def parts(column: pa.Array) -> list[pa.Array]:
         if _is_number(column) or pa.types.is_boolean(column.type):
             return [as_strings(column)]
-        cells = _without_formulas(as_strings(column))
-        if not (special := _holding(cells, f'"\r\n{delimiter}'.encode())).any():
+        cells = as_strings(column)
+        quoted, risky = _holding(cells, f'"\r\n{delimiter}'.encode()), _formulas(cells)
+        if not (quoted.any() or risky.any()):
             return [cells]
-        quote = quotes.take(from_numpy(special.view(np.uint8)))
-        return [quote, pc.replace_substring(cells, '"', '""'), quote]
+        # An apostrophe makes a spreadsheet show a formula as text.
+        opening, closing = (marks.take(from_numpy(n)) for n in (quoted + 2 * risky, quoted + 0))
+        return [opening, pc.replace_substring(cells, '"', '""'), closing]
 
     def write(columns: list[pa.Array]) -> None:
         line = [part for cells in map_threads(parts, columns) for part in (*cells, separator)]

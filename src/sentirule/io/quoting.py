@@ -5,32 +5,20 @@ closes at a delimiter or a line end. A quote in an unquoted cell, as in `5" scre
 """
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
-from sentirule.io.arrays import CACHED_BYTES
+from sentirule.io.arrays import find_byte
 
 
-def _masks(codes: np.ndarray, byte: int) -> Iterator[tuple[int, np.ndarray]]:
-    return (
-        (at, codes[at : at + CACHED_BYTES] == byte) for at in range(0, len(codes) + 1, CACHED_BYTES)
-    )
-
-
-def count_byte(data: memoryview, byte: int) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    return sum(int(np.count_nonzero(mask)) for _, mask in _masks(codes, byte))
-
-
-def end_of_rows(data: bytes, delimiter: str, quoting: str) -> int:
+def end_of_rows(data: memoryview, delimiter: str, quoting: str) -> int:
     """The length of the whole, well-quoted rows at the start of `data`."""
     if quoting == "doubled" and (end := _end_by_pairing(data, delimiter)):
         return end
     return _end_by_grammar(data, delimiter, quoting)
 
 
-def _end_by_grammar(data: bytes, delimiter: str, quoting: str) -> int:
+def _end_by_grammar(data: memoryview, delimiter: str, quoting: str) -> int:
     edge = re.escape(delimiter) + r"\r\n"
     inside = r'(?:[^"\\]++|\\.|"")*+' if quoting == "backslash" else r'(?:[^"]++|"")*+'
     row = rf'(?:[^"\r\n]++|(?<=[^{edge}])"|(?>"{inside}"(?=[{edge}])))*+'
@@ -41,11 +29,11 @@ def _end_by_grammar(data: bytes, delimiter: str, quoting: str) -> int:
     return match.end() if match else 0
 
 
-def _end_by_pairing(data: bytes, delimiter: str) -> int:
+def _end_by_pairing(data: memoryview, delimiter: str) -> int:
     """Several times faster, where quotes open and close in turn. Gives 0 where they do not."""
-    end = data.rfind(b"\n")
+    end = _last_newline(data)
     codes = np.frombuffer(data, np.uint8, end + 1)
-    quotes = np.concatenate([mask.nonzero()[0] + at for at, mask in _masks(codes, ord('"'))])
+    quotes = find_byte(codes, ord('"'))
     is_edge = np.zeros(256, bool)
     is_edge[list(f'{delimiter}\r\n"'.encode())] = True
     # Before the first byte comes index -1, which is a newline.
@@ -55,5 +43,9 @@ def _end_by_pairing(data: bytes, delimiter: str) -> int:
     ):
         return 0
     while (before := np.searchsorted(quotes, end)) % 2:
-        end = data.rfind(b"\n", 0, quotes[before - 1])
+        end = _last_newline(data[: quotes[before - 1]])
     return end + 1
+
+
+def _last_newline(data: memoryview) -> int:
+    return found.end() - 1 if (found := re.match(rb"(?s).*\n", data)) else -1

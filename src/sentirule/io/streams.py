@@ -39,20 +39,10 @@ def read_blocks(path: Path | None) -> Iterator[bytes]:
         stream = cast(BufferedReader, opened)
         packed = hasattr(stream, "peek") and stream.peek(2)[:2] == b"\x1f\x8b"
         read = gzip.GzipFile(fileobj=stream).read if packed else stream.read
-        to_line_end = path and path.is_file() and not packed
-        while block := read(_size_to_line_end(stream) if to_line_end else BLOCK_BYTES):
+        while block := read(BLOCK_BYTES):
             yield block
             if len(block) < BLOCK_BYTES and stream.isatty():  # one Ctrl-D is enough
                 return
-
-
-def _size_to_line_end(file: BufferedReader) -> int:
-    """A block that ends with a line seldom has to be copied, to join what the last left over."""
-    start = file.tell()
-    file.seek(start + BLOCK_BYTES)
-    size = BLOCK_BYTES + len(file.readline(BLOCK_BYTES))
-    file.seek(start)
-    return size
 
 
 def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

@@ -186,7 +186,9 @@ def _with_filler(
         return batch, _flattened(batch), None
     blank, repeated, summing = marks = np.zeros((len(_FILLER), len(batch)), bool)
     blank[:], repeated[:] = blanks or not options.copying, True
-    for name, column in zip(batch.column_names, batch.columns, strict=True):
+    named = zip(batch.column_names, batch.columns, strict=True)
+    # One column nearly always settles it, and the smallest does so quickest.
+    for name, column in sorted(named, key=lambda pair: pair[1].get_total_buffer_size()):
         if blank.any():
             blank &= is_blank(as_strings(column))
         if repeated.any():
