@@ -18,13 +18,20 @@ from toy.flags import SECOND
 def part():
     return {} * SECOND[0]
 """
-RUN = "from toy.kernels import total; print(total(), len(total.stats.cache_hits))"
+RUN = """
+from sentirule.compiled import awaits_compiling
+from toy.kernels import total
+
+awaited = awaits_compiling(total)
+print(total(), len(total.stats.cache_hits), int(awaited))
+assert not awaits_compiling(total)
+"""
 
 
 def test_a_cached_kernel_follows_its_source_and_survives_damage(tmp_path, save, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
 
-    def result_and_hits():
+    def result_hits_and_awaited():
         command = [sys.executable, "-B", "-c", RUN]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
@@ -33,13 +40,13 @@ def test_a_cached_kernel_follows_its_source_and_survives_damage(tmp_path, save, 
     save(KERNELS, "toy/kernels.py")
     save(PARTS.format(10), "toy/parts.py")
     save("FIRST, SECOND = 1, (2,)", "toy/flags.py")
-    assert result_and_hits() == (21, 0)
+    assert result_hits_and_awaited() == (21, 0, 1)
     save("FIRST, SECOND = 2, (1,)", "toy/flags.py")
-    assert result_and_hits() == (12, 0)
+    assert result_hits_and_awaited() == (12, 0, 1)
     save(PARTS.format(30), "toy/parts.py")
-    assert result_and_hits() == (32, 0)
+    assert result_hits_and_awaited() == (32, 0, 1)
     for pattern in ("*.nbc", "*.nbi"):
         for path in tmp_path.rglob(pattern):
             path.write_bytes(b"")
-        assert result_and_hits() == (32, 0)
-    assert result_and_hits() == (32, 1)
+        assert result_hits_and_awaited() == (32, 0, 0)
+    assert result_hits_and_awaited() == (32, 1, 0)

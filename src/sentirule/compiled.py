@@ -65,6 +65,11 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: bool) -> An
     return compiled
 
 
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether a kernel is not on disk yet, and will be once any process has compiled it."""
+    return isinstance(compiled._cache, KernelCache) and compiled._cache.is_empty()
+
+
 def bound(compiled: Any, *arguments: object) -> Callable[[], int]:
     """A call to repeat on the same arrays, without finding their types again, which is slow."""
     return partial(compiled.compile(tuple(map(numba.typeof, arguments))), *arguments)
@@ -86,7 +91,8 @@ def pointers(_: Any, arrays: Any) -> Any:
     kinds = [arrays] if is_one else list(arrays)
     if any(kind.layout != "C" for kind in kinds):
         return None
-    results = [numba.types.CPointer(kind.dtype) for kind in kinds]
+    items = [numba.uint8 if kind.dtype == numba.boolean else kind.dtype for kind in kinds]
+    results = list(map(numba.types.CPointer, items))
     result = results[0] if is_one else numba.types.Tuple(results)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -7,12 +7,14 @@ in `compiled.py`, and that is why pyproject.toml bounds Numba's version.
 
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
+import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
@@ -45,6 +47,22 @@ class KernelCache(FunctionCache):
     def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(OSError):  # on a full disk the kernel still runs
             super().save_overload((signature, self._fingerprint), compiled)
+            self._stamp_file.write_text(self._stamp)
+
+    @property
+    def _stamp_file(self) -> Path:
+        return Path(self.cache_path, f"{self._function.__module__}.{self._function.__name__}.stamp")
+
+    @property
+    def _stamp(self) -> str:
+        return f"{self._fingerprint} {numba.__version__} {sys.implementation.cache_tag}"
+
+    def is_empty(self) -> bool:
+        """Whether the kernel, as it is now, has yet to be saved."""
+        try:
+            return self._stamp_file.read_bytes() != self._stamp.encode()
+        except OSError:
+            return True
 
 
 @cache

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 def open_model(name: str, overrides: Path | None = None) -> "ScoringModel":
     """A saved or built-in model of whole texts."""
+    from sentirule.cli.first_run import compile_scoring
     from sentirule.loading import load
     from sentirule.scoring.model import ScoringModel
 
     model = load(name, overrides=overrides) if overrides else load(name)
     if not isinstance(model, ScoringModel):
         raise InputError(f"{name} is a model of aspects. Use it with `sentirule aspects predict`.")
+    compile_scoring()
     return model
 
 

@@ -76,6 +76,7 @@ def report(
     Example:
       sentirule report reviews.csv --group product --export tables
     """
+    from sentirule.cli.first_run import compile_scoring
     from sentirule.insights.analysis import analyze
     from sentirule.io.atomic import atomic_output
     from sentirule.io.writing import check_output
@@ -106,6 +107,7 @@ def report(
         if not is_workbook(target):
             target.mkdir(parents=True, exist_ok=True)
     check_output(output, inputs)
+    compile_scoring()
     analysis = analyze(
         dataset,
         topics=topics,

@@ -50,11 +50,11 @@ def sum_rules(
 @kernel
 def find_mixed(matches: Arrays, strong_gaps: ndarray, mixed: ndarray) -> None:
     """`strong_gaps` is each rule's weight for the top pole over the bottom one, or 0 if weak."""
-    rules, settings, offsets = matches
+    rules, settings, offsets = pointers(matches)
     for text in range(len(mixed)):
         net = gross = conceded_net = conceded_gross = 0.0
-        for at in range(uint64(offsets[text]), uint64(offsets[text + 1])):
-            gap = np.float64(strong_gaps[uint32(rules[at])])
+        for at in range(offsets[text], offsets[text + 1]):
+            gap = np.float64(pointers(strong_gaps)[rules[at]])
             net, gross = net + gap, gross + abs(gap)
             conceded = gap * (settings[at] == CONCEDED_ONLY)
             conceded_net, conceded_gross = conceded_net + conceded, conceded_gross + abs(conceded)

@@ -4,6 +4,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numba import int64
+
+from sentirule.compiled import Pointer, kernel
 
 TABLE_PATH = Path(__file__).parent / "data" / "unicode.npz"
 TABLE_SIZE = 0x20000  # past it lie only ideographs, tags and private use
@@ -25,6 +28,18 @@ KIND_MASK = 0xF
 COMBINING_SHIFT = 4  # 8 bits
 FOLD_LENGTH_SHIFT = 12  # 3 bits; 0 when the character folds to itself
 FOLD_START_SHIFT = 15
+
+
+@kernel(forceinline=True)
+def read_code_point(data: Pointer, at: int, end: int) -> tuple[int, int]:
+    """The character whose UTF-8 starts at `at`, and where the next one starts."""
+    point, after = int64(data[at]), at + 1
+    if point >= 0x80:
+        more = 1 + (point >= 0xE0) + (point >= 0xF0)
+        point &= 0x3F >> more
+        while after <= at + more and after < end:
+            point, after = point << 6 | data[after] & 0x3F, after + 1
+    return point, after
 
 
 @cache

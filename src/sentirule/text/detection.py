@@ -100,7 +100,7 @@ def _sample(texts: Texts) -> Column:
         return column
     # Not at even steps, which would see one language of a file whose rows take turns.
     rows = np.arange(SAMPLE_ROWS) * _GOLDEN_RATIO % 1 * len(column)
-    rows = np.unique(rows.astype(np.int64))
+    rows = np.array(sorted(set(rows.astype(np.int64).tolist())))  # `np.unique` imports numpy.ma
     if type(column) is list:
         return [column[row] for row in rows.tolist()]
     return take_texts(utf8(column), rows)

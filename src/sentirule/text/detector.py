@@ -43,7 +43,7 @@ class Detector:
         """
         (data, bounds), size = utf8(piece), len(self.codes)
         found, sure = np.empty(len(bounds) - 1, np.int8), np.empty(len(bounds) - 1, np.bool_)
-        scratch = np.empty(kernels.LONGEST_WORD, np.int32), *np.empty((2, size), np.int16)
+        scratch = np.empty(kernels.LONGEST_WORD + 1, np.int32), *np.empty((2, size), np.int16)
         tables = self.letters, self.slots, self.costs, self.trigrams
         kernels.find_languages((data, bounds), tables, prior, _SURE_LEAD, scratch, (found, sure))
         found[found == kernels.NOT_LATIN] = size - 1

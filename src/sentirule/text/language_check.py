@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from sentirule.compiled import kernel
+from sentirule.compiled import Arrays, kernel, pointers
 from sentirule.languages import read_toml
 from sentirule.model_file import Parts
 from sentirule.text.detector import detector
@@ -99,25 +99,33 @@ def foreign_rows(tokens: Tokens, votes: np.ndarray) -> np.ndarray:
     """Whether each text is clearly in another language."""
     foreign = np.zeros(len(tokens.offsets) - 1, np.bool_)
     if len(votes):
-        _find_foreign(tokens.words, tokens.flags, tokens.offsets, votes, foreign)
+        _find_foreign((tokens.words, tokens.flags, tokens.offsets), votes, foreign)
     return foreign
 
 
+def _tally(vote: int, flags: int) -> int:
+    """What a token adds to the counts of native, foreign, known and all words, a byte for each."""
+    is_word, is_foreign = not flags & SYMBOL, vote == _FOREIGN or flags & NON_LATIN != 0
+    return int.from_bytes([vote == _NATIVE, is_foreign, is_word and vote >= 0, is_word], "little")
+
+
+_TALLIES = np.array(
+    [[_tally(vote, flags) for flags in range(256)] for vote in (0, _NATIVE, _UNKNOWN, _FOREIGN)],
+    np.int32,
+)  # by the lowest two bits of a vote
+
+
 @kernel
-def _find_foreign(
-    words: np.ndarray, flags: np.ndarray, offsets: np.ndarray, votes: np.ndarray, found: np.ndarray
-) -> None:
+def _find_foreign(tokens: Arrays, votes: np.ndarray, found: np.ndarray) -> None:
+    words, flags, offsets = pointers(tokens)
     is_strict = votes[0] == _UNKNOWN
     for text in range(len(found)):
-        native = foreign = known = total = 0
-        stop = min(offsets[text + 1], offsets[text] + _CHECKED_WORDS)
-        for at in range(np.uint64(offsets[text]), np.uint64(stop)):
-            vote = votes[np.uint32(words[at] if words[at] < len(votes) else 0)]
-            is_word = flags[at] & SYMBOL == 0
-            native += vote == _NATIVE
-            foreign += (vote == _FOREIGN) | (flags[at] & NON_LATIN != 0)
-            known += is_word & (vote >= 0)
-            total += is_word
+        at, counts = offsets[text], 0
+        while at < offsets[text + 1] and at < offsets[text] + _CHECKED_WORDS:
+            vote = pointers(votes)[words[at] if words[at] < len(votes) else 0]
+            at, counts = at + 1, counts + pointers(_TALLIES)[256 * (vote & 3) + flags[at]]
+        native, foreign = counts & 255, counts >> 8 & 255
+        known, total = counts >> 16 & 255, counts >> 24
         enough = 2 * foreign >= total or (foreign >= 2 and 8 * foreign >= total)
         is_strange = (4 if native else 2) * known < total
         found[text] = (foreign > 2 * native and enough) or (is_strict and is_strange)

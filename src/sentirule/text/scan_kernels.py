@@ -1,6 +1,6 @@
 """The compiled scanner: from the bytes of texts to their tokens."""
 
-from numba import int64, uint64
+from numba import int64, uint8, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray
 
@@ -25,7 +25,10 @@ def scan(
     output: Arrays,
     scratch: Arrays,
 ) -> int:
-    """Fill `output`, whose spans may be empty. Returns the number of tokens, or FULL."""
+    """Fill `output`, whose spans may be empty. Returns the number of tokens, or FULL.
+
+    The first of its offsets must be 0.
+    """
     data, bounds = pointers(texts)
     characters, entities, roles, follows, first_rewrites, rewrites = pointers(language)
     words, flags, starts, ends, offsets = pointers(output)
@@ -34,7 +37,6 @@ def scan(
     tokens, room = (words, flags, starts, ends, spans), len(output[0]) - REWRITE_WIDTH
     known, unlisted = table[3][N_WORDS], len(language[2]) - 1
     last_block, count = len(texts[0]) - plain.OVERREAD, int64(0)
-    offsets[0] = 0
     for text in range(len(texts[1]) - 1):
         at, end = bounds[text], bounds[text + 1]
         pending, tag, cuts = int64(fl.NEW_SENTENCE), at, uint64(0)
@@ -104,18 +106,19 @@ def scan(
 
 
 @kernel
-def to_string_indexes(data: ndarray, bounds: ndarray, offsets: ndarray, places: ndarray) -> None:
-    """Turn each token's byte offset in `data` into an index into its own string."""
-    for text in range(len(bounds) - 1):
-        at, index, bits = bounds[text], 0, 0
-        for byte in range(uint64(at), uint64(bounds[text + 1])):
-            bits |= data[byte]
+def to_string_indexes(texts: Arrays, offsets: ndarray, places: ndarray) -> None:
+    """Turn each token's byte offset among the texts into an index into its own string."""
+    (data, bounds), firsts, own = pointers(texts), pointers(offsets), pointers(places)
+    for text in range(len(offsets) - 1):
+        at, index, bits = bounds[text], 0, uint8(0)
+        for byte in range(at, bounds[text + 1]):
+            bits = uint8(bits | data[byte])
         if bits < 0x80:  # plain ASCII, with a character in each byte
-            for token in range(offsets[text], offsets[text + 1]):
-                places[token] -= at
+            for token in range(firsts[text], firsts[text + 1]):
+                own[token] -= at
             continue
-        for token in range(offsets[text], offsets[text + 1]):
-            while at < places[token]:
+        for token in range(firsts[text], firsts[text + 1]):
+            while at < own[token]:
                 index += data[at] & 0xC0 != 0x80
                 at += 1
-            places[token] = index
+            own[token] = index

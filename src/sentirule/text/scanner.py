@@ -78,7 +78,8 @@ class Scanner:
         while True:
             vocabulary = self.vocabulary.copy(room) if learn else self.vocabulary
             tokens, reading, marking = self._prepare((data, bounds), vocabulary, capacity, spans)
-            if (count := scan_kernels.scan(*reading)) != FULL:
+            # Empty texts need no reading, so the other kernels can be compiled before that one is.
+            if (count := scan_kernels.scan(*reading) if len(data) else 0) != FULL:
                 break
             capacity, room = 3 * capacity, 4 * room
         mark_grammar(*marking, causes)
@@ -87,7 +88,7 @@ class Scanner:
             return Tokens(vocabulary, words, flags, offsets, NO_SPANS, NO_SPANS)
         starts, ends = tokens.starts, tokens.ends
         for places in (starts, ends):
-            scan_kernels.to_string_indexes(data, bounds, offsets, places)
+            scan_kernels.to_string_indexes((data, bounds), offsets, places)
         return Tokens(vocabulary, words, flags, offsets, starts[:count], ends[:count])
 
     def standing_scan(self, texts: Arrays) -> tuple[Tokens, Callable[[], int], Callable[[], int]]:
@@ -104,7 +105,7 @@ class Scanner:
         """Room for tokens, and both kernels' arguments. Only a copy of the vocabulary may grow."""
         words, flags = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
         starts, ends = (np.empty(capacity, np.int32) if spans else NO_SPANS for _ in range(2))
-        offsets, points = np.empty(len(texts[1]), np.int64), np.empty(MAX_WORD, np.int32)
+        offsets, points = np.zeros(len(texts[1]), np.int64), np.empty(MAX_WORD, np.int32)
         known = self._tables, self._settings, vocabulary.table, vocabulary is not self.vocabulary
         scratch = np.empty(QUEUE_SIZE, np.int64), points, np.empty(SCRATCH_BYTES, np.uint8)
         places = np.empty(capacity, np.int32)

@@ -17,7 +17,7 @@ _BLOCK_TAGS = np.array([int.from_bytes(tag, "big") for tag in (b"br", b"p", b"li
 @subroutine
 def _read_entity(data: Pointer, at: int, end: int, entities: Pointer) -> tuple[int, int]:
     name, number, base = 0, 0, 10
-    for stop in range(at + 1, min(at + 10, end)):
+    for stop in range(at + 1, at + 10 if at + 10 < end else end):
         byte = int64(data[stop])
         if byte == 59:  # ;
             if data[at + 1] == 35:  # #
@@ -45,15 +45,9 @@ def _read(
     """The code point at `at`, its packed properties, and where the next one starts."""
     if at >= end:
         return 0, 0, end
-    point, after = int64(data[at]), at + 1
+    point, after = ch.read_code_point(data, at, end)
     if point == 38:  # &
         point, after = _read_entity(data, at, end, entities)
-    elif point >= 0x80:
-        more = 1 + (point >= 0xE0) + (point >= 0xF0)
-        point &= 0x3F >> more
-        after = min(after + more, end)
-        for following in range(at + 1, after):
-            point = point << 6 | int64(data[following]) & 0x3F
     if point < ch.TABLE_SIZE:
         return point, int64(characters[point]), after
     if point < 0x40000:
@@ -109,7 +103,7 @@ def _append(
 ) -> int:
     """Add a character's folded form to a word, keeping its marks in canonical order."""
     length = packed >> ch.FOLD_LENGTH_SHIFT & 7
-    for part in range(max(length, 1)):
+    for part in range(length + (length == 0)):
         if length:
             point = characters[ch.TABLE_SIZE + (packed >> ch.FOLD_START_SHIFT) + part]
         if count == MAX_WORD or (strip and 0x300 <= point < 0x370):
@@ -224,7 +218,7 @@ def identify(
     """The id of a word. A stretched one takes the first of its spellings that is `known`."""
     length, stretches = _spell(points, count, int64(0), spelling)
     if stretches:
-        for singles in range(1 << min(stretches, 4)):
+        for singles in range(1 << stretches if stretches < 4 else 16):
             word = find_word(
                 table, spelling, _spell(points, count, singles, spelling)[0], length < 0
             )
