@@ -140,6 +140,7 @@ def predict(
             kept = batch.table.select(
                 [at for at, column in names if column not in source.text_columns]
             )
+            assert batch.row is not None
             found = columns["row"]
             columns["row"] = batch.row.take(found)
             write(
