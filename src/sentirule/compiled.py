@@ -5,6 +5,7 @@ neither a fork nor callers on several threads.
 
 A kernel cannot create or return arrays: its caller provides them. In exchange it counts no
 references, which costs more than the work itself when threads share arrays in a tight loop.
+Define no function inside a kernel: Numba then drops stores that it takes to be unused.
 """
 
 import logging

@@ -157,15 +157,16 @@ class Matcher:
         return matches, bound(match_kernels.match, *arguments, _NO_PLACES)
 
     def _new_scratch(self) -> Arrays:
-        size = WALKS * (self._longest + 1) + 1  # the sieve lets some walks go a step too far
-        walks = np.empty(size, np.int32), np.empty(size, np.int64), np.empty((size, 2), np.int32)
-        return np.zeros(self._n_terms + 1, np.uint8), *walks
+        lengths = self._longest + 1
+        steps = np.empty(WALKS + lengths + 2, np.int32)
+        sizes = lengths, (WALKS + 1) * lengths, 4 * WALKS
+        cursors, hits, keys = (np.empty(size, np.int64) for size in sizes)
+        return np.zeros(self._n_terms + 1, np.uint8), steps, cursors, hits, keys
 
     def _prepare(
         self, tokens: Tokens, offsets: np.ndarray, capacity: int, scratch: Arrays
     ) -> tuple[Matches, tuple[object, ...]]:
         output = np.empty(capacity, np.int32), np.empty(capacity, np.uint8), np.empty_like(offsets)
-        scratch = np.empty(capacity + 2, np.int32), *scratch
         known = self._trie, self.n_patterns, self._sets
         return Matches(*output), ((tokens.words, tokens.flags, offsets), *known, scratch, output)
 

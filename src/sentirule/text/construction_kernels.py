@@ -9,7 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from sentirule.compiled import Pointer, kernel, shifted, subroutine
 from sentirule.text import flags as fl
-from sentirule.text.scopes import Text
+from sentirule.text.scopes import Text, row_of
 
 # A step takes from LEAST to MOST words of a set, and none beyond a token with a BARRIER flag.
 STEP_COLUMNS = KIND, WORD_SET, LEAST, MOST, BARRIER = range(5)
@@ -36,8 +36,16 @@ Causes = tuple[Pointer, int]  # and their number
 @kernel(forceinline=True)
 def _holds(sets: WordSets, word_set: int, word: int) -> bool:
     members, width, unlisted = sets
-    row = word if word < unlisted else unlisted
-    return members[row * width + (word_set >> 3)] >> (word_set & 7) & 1 != 0
+    return members[row_of(word, unlisted) * width + (word_set >> 3)] >> (word_set & 7) & 1 != 0
+
+
+@kernel(forceinline=True)
+def _can_take(text: Text, sets: WordSets, step: Pointer, edge: int, ahead: int, free: bool) -> bool:
+    words, flags, first, end = text
+    if edge == (end if ahead else first):
+        return False
+    fits = _holds(sets, step[WORD_SET], words[edge + ahead - 1])
+    return fits and (free or not flags[edge] & step[BARRIER])
 
 
 @subroutine
@@ -45,15 +53,8 @@ def _follow(
     text: Text, sets: WordSets, steps: Pointer, anchor: int, beyond: int, edges: Pointer
 ) -> bool:
     """Match the steps between the anchor and `beyond`, and note the edge before each in `edges`."""
-    words, flags, first, end = text
-    ahead = int64(beyond > anchor)
-    way, last_edge = 2 * ahead - 1, end if ahead else first
-
-    def can_take(step: Pointer, edge: int, free: bool) -> bool:
-        if edge == last_edge or not _holds(sets, step[WORD_SET], words[edge + ahead - 1]):
-            return False
-        return free or not flags[edge] & step[BARRIER]
-
+    (_, flags, first, end), ahead = text, int64(beyond > anchor)
+    way = 2 * ahead - 1
     number, edge, free = anchor + way, int64(edges[anchor + ahead]), False
     gap, gap_edge, gap_room, gap_free = number, edge, 0, False
     while number != beyond:
@@ -65,11 +66,12 @@ def _follow(
             gap, gap_edge, gap_room, gap_free = number, edge, step[MOST], free
         else:
             taken = 0
-            while taken < step[MOST] and can_take(step, edge, free):
+            while taken < step[MOST] and _can_take(text, sets, step, edge, ahead, free):
                 taken, edge, free = taken + 1, edge + way, False
             fits = taken == 0 if step[KIND] == ABSENT else taken >= step[LEAST]
         if not fits:  # the latest gap takes one more word, if it can
-            if not (gap_room and can_take(shifted(steps, gap * _STEP_WIDTH), gap_edge, gap_free)):
+            step = shifted(steps, gap * _STEP_WIDTH)
+            if not (gap_room and _can_take(text, sets, step, gap_edge, ahead, gap_free)):
                 return False
             gap_edge, gap_room, gap_free = gap_edge + way, gap_room - 1, False
             number, edge, free = gap, gap_edge, False
@@ -125,13 +127,10 @@ def try_patterns(
 ) -> None:
     """Try the patterns that the word at `at` and its neighbours allow. `edges` is scratch."""
     (words, _, first, end), (candidates, parts, patterns, all_steps) = text, tables
-
-    def allowed(token: int, place: int) -> Pointer:
-        row = words[token] if words[token] < sets[2] else sets[2]
-        return shifted(candidates, (3 * row + place) * parts)
-
-    before, after = allowed(at - (at > first), AS_BEFORE), allowed(at + (at + 1 < end), AS_AFTER)
-    own, word = allowed(at, AS_ANCHOR), words[at]
+    earlier, word, later = words[at - (at > first)], words[at], words[at + (at + 1 < end)]
+    before = shifted(candidates, (3 * row_of(earlier, sets[2]) + AS_BEFORE) * parts)
+    own = shifted(candidates, (3 * row_of(word, sets[2]) + AS_ANCHOR) * parts)
+    after = shifted(candidates, (3 * row_of(later, sets[2]) + AS_AFTER) * parts)
     for part in range(parts):
         left = before[part] & own[part] & after[part]
         while left:

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from sentirule.compiled import Arrays, kernel, pointers, prefetch, shifted
 from sentirule.text.construction_kernels import AS_AFTER, AS_ANCHOR, AS_BEFORE, try_patterns
-from sentirule.text.scopes import mark_scopes
+from sentirule.text.scopes import mark_scopes, row_of
 
 _AHEAD = 4  # places, for prefetching
 
@@ -31,7 +31,7 @@ def mark_grammar(
     before = -1
     # Every place is written and only some are kept, since no CPU could predict a branch here.
     for at in range(offsets[n_texts]):
-        row = shifted(sieve, 3 * (all_words[at] if all_words[at] < unlisted else unlisted))
+        row = shifted(sieve, 3 * row_of(all_words[at], unlisted))
         count += open_lanes & row[AS_AFTER] != 0
         places[count] = at
         open_lanes, before = before & row[AS_ANCHOR], row[AS_BEFORE]
@@ -47,6 +47,6 @@ def mark_grammar(
             soon = places[place + _AHEAD if place + _AHEAD < count - 1 else place]
             for column in range(3):
                 word = all_words[soon + column - 1 if 0 < soon < offsets[n_texts] - 1 else soon]
-                prefetch(candidates, (3 * (word if word < unlisted else unlisted) + column) * parts)
+                prefetch(candidates, (3 * row_of(word, unlisted) + column) * parts)
             tables = candidates, parts, patterns, steps
             try_patterns(text, places[place], tables, sets, edges, (pointers(causes), len(causes)))

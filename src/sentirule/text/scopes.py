@@ -2,7 +2,7 @@
 
 from numba import int64
 
-from sentirule.compiled import Pointer, subroutine
+from sentirule.compiled import Pointer, kernel, subroutine
 from sentirule.text import flags as fl
 
 Text = tuple[Pointer, Pointer, int, int]  # all words and flags, and where its own start and end
@@ -11,24 +11,26 @@ _ENDS_NEGATION = fl.NEGATOR | fl.OPENS_CLAUSE | fl.SCOPE_END
 _SIDES = fl.PRAISE | fl.FAULT
 
 
+@kernel(forceinline=True)
+def row_of(word: int, unlisted: int) -> int:
+    """A word's row in a language's tables, whose last row serves all words that it does not list."""
+    return word if word < unlisted else unlisted
+
+
 @subroutine
 def mark_scopes(
     text: Text, places: Pointer, n_places: int, roles: Pointer, unlisted: int, reach: int
 ) -> None:
     """Mark the negated and conceded tokens, and the clauses that the words at `places` begin."""
     words, flags, last_adversative, end = text
-
-    def role_at(token: int) -> int:
-        return roles[words[token] if words[token] < unlisted else unlisted]
-
     for number in range(n_places):
         at = int64(places[number])
-        role = role_at(at)
+        role = roles[row_of(words[at], unlisted)]
         flags[at] |= fl.CLAUSE_START * (role & fl.OPENS_CLAUSE != 0)
         if role & fl.NEGATOR:
             denied, later = 0, at + 1  # praise or faults, never both: "no problems great seller"
             while later < end and later <= at + reach:
-                met = role_at(later)
+                met = roles[row_of(words[later], unlisted)]
                 denied |= met & _SIDES
                 ends = flags[later] & (fl.CLAUSE_START | fl.SYMBOL) | met & _ENDS_NEGATION
                 if ends or denied == _SIDES:
@@ -44,6 +46,7 @@ def mark_scopes(
         if role & fl.CONCESSIVE:
             flags[at] |= fl.CONCEDED
             for later in range(at + 1, end):
-                if flags[later] & fl.CLAUSE_START or role_at(later) & fl.OPENS_CLAUSE:
+                met = roles[row_of(words[later], unlisted)]
+                if flags[later] & fl.CLAUSE_START or met & fl.OPENS_CLAUSE:
                     break
                 flags[later] |= fl.CONCEDED
