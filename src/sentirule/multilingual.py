@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from sentirule.rules.model import RuleModel
 
 # Each piece brings each model's tables back into the CPU's cache, so a mix takes larger pieces.
-_MIXED_PIECE_SIZE = 2 * PIECE_SIZE
+_MIXED_PIECE_SIZE = 3 * PIECE_SIZE
 _NOT_ONE_FILE = '"auto" is several models, and a file holds one. Save one, such as load("en").'
 
 

@@ -32,6 +32,11 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+def free_threads() -> int:
+    """Threads that `map_threads` would use here: one, inside another call of it."""
+    return 1 if hasattr(_worker, "busy") else thread_count()
+
+
 def set_threads(threads: int) -> None:
     """Limit this process's thread pools: ours, BLAS, Arrow and, unless it is in use, Polars."""
     from threadpoolctl import threadpool_limits
@@ -51,7 +56,7 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     No pool outlives the call, so a fork is safe. A nested call runs on its caller's thread.
     """
     items = list(items)
-    if len(items) < 2 or hasattr(_worker, "busy") or (threads := thread_count()) < 2:
+    if len(items) < 2 or (threads := free_threads()) < 2:
         return [function(item) for item in items]
     with ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "busy", True)) as pool:
         return list(pool.map(function, items))

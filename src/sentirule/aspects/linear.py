@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentirule.compiled import kernel
+from sentirule.compiled import Arrays, kernel, pointers, shifted
 from sentirule.model_file import Parts, require
 from sentirule.text.ragged import gather_ranges
 
@@ -72,7 +72,7 @@ class Linear:
     def score(self, rows: FeatureRows) -> np.ndarray:
         """Float32 (rows, outputs)."""
         scores = np.tile(self.intercept, (len(rows.offsets) - 1, 1))
-        _add_rows(*rows, self.weights, scores)
+        _add_rows(tuple(rows), self.weights, scores)
         return scores
 
     def to_parts(self) -> Parts:
@@ -110,22 +110,18 @@ class Detector:
 
 
 @kernel
-def _add_rows(
-    offsets: np.ndarray,
-    ids: np.ndarray,
-    amounts: np.ndarray,
-    weights: np.ndarray,
-    scores: np.ndarray,
-) -> None:
-    width = scores.shape[1]
+def _add_rows(features: Arrays, weights: np.ndarray, scores: np.ndarray) -> None:
+    (offsets, ids, amounts), width = pointers(features), scores.shape[1]
     for row in range(len(scores)):
+        own = shifted(pointers(scores), row * width)
         # Three outputs at a time stay in registers; a narrower last group repeats its last one.
         for a in range(0, width, 3):
-            b, c = min(a + 1, width - 1), min(a + 2, width - 1)
-            first, second, third = scores[row, a], scores[row, b], scores[row, c]
+            b = a + (a + 1 < width)
+            c = b + (b + 1 < width)
+            first, second, third = own[a], own[b], own[c]
             for at in range(offsets[row], offsets[row + 1]):
-                feature, amount = np.uint32(ids[at]), amounts[at]
-                first += amount * weights[feature, a]
-                second += amount * weights[feature, b]
-                third += amount * weights[feature, c]
-            scores[row, a], scores[row, b], scores[row, c] = first, second, third
+                feature, amount = shifted(pointers(weights), ids[at] * width), amounts[at]
+                first += amount * feature[a]
+                second += amount * feature[b]
+                third += amount * feature[c]
+            own[a], own[b], own[c] = first, second, third

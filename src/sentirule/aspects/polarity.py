@@ -10,7 +10,7 @@ from numba import int64
 from sentirule.aspects.background import LEXICON, SIGNALS, Passage
 from sentirule.aspects.linear import FeatureRows, Layout
 from sentirule.aspects.mentions import Mentions
-from sentirule.compiled import Arrays, kernel, subroutine
+from sentirule.compiled import Arrays, Pointer, kernel, pointers, subroutine
 from sentirule.text.flags import (
     ADVERSATIVE,
     CLAUSE_START,
@@ -103,15 +103,15 @@ def _pair(template: int, a: int, b: int) -> int:
 
 
 @subroutine
-def _put(output: Arrays, count: int, feature: int, amount: float, source: int) -> int:
+def _put(output: tuple[Pointer, ...], count: int, feature: int, amount: float, source: int) -> int:
     output[1][count], output[2][count], output[3][count] = feature, amount, source
     return count + 1
 
 
 @kernel(fastmath=True)
-def _describe(text: Arrays, bounds: np.ndarray, scratch: Arrays, output: Arrays) -> None:
-    words, flags, roles, word_classes, signals, context = text
-    distances, totals = scratch
+def _describe(text: Arrays, bounds: np.ndarray, scratch: Arrays, rows: Arrays) -> None:
+    (words, flags, roles, word_classes), (signals, context) = pointers(text[:4]), text[4:]
+    distances, totals, output = pointers(scratch[0]), scratch[1], pointers(rows)
     shared, channels = LAYOUT
     count, zero, aspect = int64(0), int64(0), int64(ASPECT)
     for mention in range(len(bounds)):

@@ -107,7 +107,7 @@ def report(
         if not is_workbook(target):
             target.mkdir(parents=True, exist_ok=True)
     check_output(output, inputs)
-    compile_scoring()
+    compile_scoring(for_report=True)
     analysis = analyze(
         dataset,
         topics=topics,

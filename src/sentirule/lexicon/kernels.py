@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentirule.compiled import kernel
+from sentirule.compiled import Arrays, kernel, pointers
 from sentirule.text.flags import ADVERSATIVE, NEGATED, NEGATOR, SENTENCE_START
 
 # The lists that an entry is in, besides the positive and the negative one.
@@ -21,15 +21,7 @@ TOTALS = SCORE, SENTENCES, MATCHES, MIXED = range(4)
 
 @kernel
 def value_tokens(
-    words: np.ndarray,
-    flags: np.ndarray,
-    roles: np.ndarray,
-    table: tuple[np.ndarray, ...],
-    verb_penalty: float,
-    whole_sentence: bool,
-    values: np.ndarray,
-    entries: np.ndarray,
-    effects: np.ndarray,
+    text: Arrays, table: Arrays, verb_penalty: float, whole_sentence: bool, output: Arrays
 ) -> None:
     """Write each match's value, entry and effects at its first token; `values` starts as zeros.
 
@@ -39,18 +31,20 @@ def value_tokens(
     longest entry uses up its words, and what came before it changes its value.
     Word `w` can matter before word `n` only if `followers[w]` has bit `n % 64`.
     """
-    followers, firsts, edges, spellings, lists, worth = table
+    (words, flags, roles), n_tokens = pointers(text), len(text[0])
+    followers, firsts, edges, spellings, lists, worth = pointers(table)
+    values, entries, effects = pointers(output)
     amplified = mitigated = denied = -1  # the last step that each reaches
     flipped = False
     token = step = 0
-    while token < len(words):
+    while token < n_tokens:
         if flags[token] & SENTENCE_START:
             amplified = mitigated = denied = -1
             flipped = False
         if not (whole_sentence or flags[token] & NEGATED):
             denied = -1
             flipped = False
-        following = words[min(token + 1, len(words) - 1)]
+        following = words[token + (token + 1 < n_tokens)]
         if not followers[words[token]] >> (following & 63) & 1:
             token += 1
             step += 1
@@ -63,7 +57,7 @@ def value_tokens(
             same = 1
             while (
                 same < size
-                and token + same < len(words)
+                and token + same < n_tokens
                 and words[token + same] == spellings[start + same]
                 and not flags[token + same] & SENTENCE_START
             ):

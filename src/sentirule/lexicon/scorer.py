@@ -101,15 +101,11 @@ class Scorer:
         size = len(tokens.words)
         found = TokenValues(np.zeros(size), np.empty(size, np.int32), np.empty(size, np.uint8))
         kernels.value_tokens(
-            tokens.words,
-            tokens.flags,
-            self._roles,
+            (tokens.words, tokens.flags, self._roles),
             (*self._table, self._entry_worth(settings)),
             float(settings.verb_penalty),
             self.whole_sentence,
-            found.values,
-            found.entries,
-            found.effects,
+            (found.values, found.entries, found.effects),
         )
         return found
 

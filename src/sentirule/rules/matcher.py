@@ -14,12 +14,13 @@ from sentirule.rules.patterns import AND, Patterns
 from sentirule.text.ragged import gather_ranges, join_offsets, row_numbers
 from sentirule.text.tokens import Tokens
 from sentirule.text.vocabulary import Vocabulary
-from sentirule.threads import map_threads
+from sentirule.threads import free_threads, map_threads
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _PIECE_TOKENS = 1 << 18
+_MOST_TOKENS = 1 << 20  # in one piece, when there are no threads to share them
 _NO_PLACES = np.empty((0, 3), np.int32)
 
 
@@ -134,7 +135,8 @@ class Matcher:
     def match(self, tokens: Tokens) -> Matches:
         """The distinct patterns of each text, on all threads."""
         offsets = tokens.offsets
-        if len(tokens.words) <= _PIECE_TOKENS:
+        size = len(tokens.words)
+        if size <= _PIECE_TOKENS or (size <= _MOST_TOKENS and free_threads() == 1):
             return self._match(tokens, offsets, locate=False)[0]
         cuts = [0, *(np.flatnonzero(np.diff(offsets[:-1] // _PIECE_TOKENS)) + 1), len(tokens)]
         pieces = [offsets[start : stop + 1] for start, stop in pairwise(cuts)]
@@ -166,7 +168,9 @@ class Matcher:
     def _prepare(
         self, tokens: Tokens, offsets: np.ndarray, capacity: int, scratch: Arrays
     ) -> tuple[Matches, tuple[object, ...]]:
-        output = np.empty(capacity, np.int32), np.empty(capacity, np.uint8), np.empty_like(offsets)
+        # One block, larger than a piece's other arrays together, so glibc keeps all their pages.
+        block = np.empty(5 * capacity, np.uint8)
+        output = block[: 4 * capacity].view(np.int32), block[4 * capacity :], np.empty_like(offsets)
         known = self._trie, self.n_patterns, self._sets
         return Matches(*output), ((tokens.words, tokens.flags, offsets), *known, scratch, output)
 
@@ -177,7 +181,7 @@ class Matcher:
             scratch = self._spare_scratch.pop()
         except IndexError:
             scratch = self._new_scratch()
-        capacity = 3 * (offsets.item(-1) - offsets.item(0)) + 8
+        capacity = 4 * (offsets.item(-1) - offsets.item(0)) + 8
         while True:
             found, arguments = self._prepare(tokens, offsets, capacity, scratch)
             places = np.empty((capacity, 3), np.int32) if locate else _NO_PLACES

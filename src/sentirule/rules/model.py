@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, astuple, dataclass
 from functools import cached_property, partial
+from itertools import repeat
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -55,7 +56,7 @@ class Weighting:
 
     def strengths(self, matches: Matches, dtype: type = np.float64) -> np.ndarray:
         """What each match's weights are multiplied by."""
-        counts = np.diff(matches.offsets)
+        counts = matches.offsets[1:] - matches.offsets[:-1]
         scales = np.maximum(counts + self.smoothing, 1.0) ** -self.power
         strengths: np.ndarray = np.repeat(scales.astype(dtype), counts)
         strengths *= self.emphasis.astype(dtype).take(matches.settings)
@@ -132,7 +133,10 @@ class RuleModel(ScoringModel):
     def judge_tokens(self, tokens: Tokens, ranked: bool = False) -> Verdicts:
         """Score texts, sentences or clauses that were scanned with this model's language."""
         tokens = tokens.in_vocabulary(self.scanner.vocabulary)
-        matches, mixed = self.matcher.match(tokens), np.empty(len(tokens), np.bool_)
+        return self._judge(tokens, self.matcher.match(tokens), ranked)
+
+    def _judge(self, tokens: Tokens, matches: Matches, ranked: bool = False) -> Verdicts:
+        mixed = np.empty(len(tokens), np.bool_)
         kernels.find_mixed(matches.arrays(), self._strong_gaps, mixed)
         informed = matches.offsets[1:] > matches.offsets[:-1]
         status = statuses(tokens.offsets, foreign_rows(tokens, self._votes), informed)
@@ -141,39 +145,39 @@ class RuleModel(ScoringModel):
         return Verdicts(scores, status, mixed, strongest=strongest)
 
     def find_evidence(self, text: str) -> tuple[np.ndarray, list[Evidence]]:
+        return self.judge_with_evidence(text)[1:]
+
+    def judge_with_evidence(self, text: str) -> tuple[Verdicts, np.ndarray, list[Evidence]]:
         tokens, changes = self.scanner.scan_with_notes(text)
         matches, places = self.matcher.locate(tokens)
         spans: dict[int, list[tuple[int, int]]] = {}
         starts, ends = tokens.starts[places[:, 1]].tolist(), tokens.ends[places[:, 2]].tolist()
         for term, start, end in zip(places[:, 0].tolist(), starts, ends, strict=True):
             spans.setdefault(term, []).append((start, end))
-        changed = {
-            term: changes[at]
-            for term, first, last in (places.tolist() if changes else ())
-            for at in range(first, last + 1)
-            if at in changes
-        }
         rules, labels = matches.patterns, self.classes_.tolist()
+        numbers, notes = rules.tolist(), self._notes(rules)
+        if changes:
+            changed = {
+                term: changes[at]
+                for term, first, last in places.tolist()
+                for at in range(first, last + 1)
+                if at in changes
+            }
+            notes = list(map(changed.get, numbers, notes))
+        for rule in set(numbers) - spans.keys():  # a set of terms
+            spans[rule] = sorted(
+                span for term in self.matcher.terms_of(rule) for span in spans[term]
+            )
         contributions = self.table.weights[rules] * self.weighting.strengths(matches)[:, None]
-        evidence = [
-            Evidence(
-                name,
-                spans.get(rule)
-                or sorted(span for term in self.matcher.terms_of(rule) for span in spans[term]),
-                dict(zip(labels, contribution, strict=True)),
-                ORIGINS[origin],
-                changed.get(rule, note),
-            )
-            for rule, name, contribution, origin, note in zip(
-                rules.tolist(),
-                self._names(rules),
-                contributions.tolist(),
-                self.table.origins[rules].tolist(),
-                self._notes(rules),
-                strict=True,
-            )
-        ]
-        return self._baselines[int(len(rules) > 0)], evidence
+        evidence = map(
+            Evidence,
+            self._names(rules),
+            map(spans.__getitem__, numbers),
+            map(dict, map(zip, repeat(labels), contributions.tolist())),
+            map(ORIGINS.__getitem__, self.table.origins[rules].tolist()),
+            notes,
+        )
+        return self._judge(tokens, matches), self._baselines[int(len(rules) > 0)], list(evidence)
 
     def _names(self, rules: np.ndarray) -> list[str]:
         known, wanted = self._known_names, rules.tolist()
@@ -219,9 +223,8 @@ class RuleModel(ScoringModel):
             no_reasons(len(scores)),
         )
         output = found["rule"], found["margin"]
-        kernels.strongest_rules(
-            matches.arrays(), self._scaling, self.table.weights, contest, output
-        )
+        (scaling, weights, _), scratch = self._summing, np.empty(found.shape[1], np.int64)
+        kernels.strongest_rules(matches.arrays(), scaling, weights, contest, scratch, output)
         return found
 
     def rules_frame(self) -> "pl.DataFrame":

@@ -4,7 +4,7 @@
 """
 
 import numpy as np
-from numba import uint32, uint64
+from numba.cpython.unsafe.numbers import leading_zeros
 from numpy import ndarray
 
 from sentirule.compiled import Arrays, kernel, pointers, prefetch, shifted
@@ -64,30 +64,36 @@ def find_mixed(matches: Arrays, strong_gaps: ndarray, mixed: ndarray) -> None:
 
 @kernel
 def strongest_rules(
-    matches: Arrays, scaling: Scaling, weights: ndarray, contest: Arrays, output: Arrays
+    matches: Arrays,
+    scaling: Scaling,
+    weights: ndarray,
+    contest: Arrays,
+    scratch: ndarray,
+    output: Arrays,
 ) -> None:
     """For each text, the rules that most part its label from its rival, and by what margins.
 
     The output's rules start as -1, and end in falling order of their margins' size.
+    `scratch` has a number for each of its columns.
     """
-    rules, settings, offsets = matches
-    labels, rivals = contest
-    top, margins = output
+    (rules, settings, offsets), (labels, rivals) = pointers(matches), pointers(contest)
+    (top, margins), table, emphasis = output, pointers(weights), pointers(scaling[0])
+    best, width = pointers(scratch), weights.shape[1]
     for text in range(len(top)):
-        first, stop, filled = offsets[text], offsets[text + 1], 0
-        scale, label, rival = match_scale(stop - first, scaling), labels[text], rivals[text]
-        for at in range(uint64(first), uint64(stop)):
-            rule, rank = uint32(rules[at]), filled
-            margin = (weights[rule, label] - weights[rule, rival]) * (
-                scale * scaling[0][settings[at]]
-            )
-            while rank and abs(margins[text, rank - 1]) < abs(margin):
-                if rank < top.shape[1]:
-                    top[text, rank], margins[text, rank] = (
-                        top[text, rank - 1],
-                        margins[text, rank - 1],
-                    )
-                rank -= 1
-            if rank < top.shape[1]:
-                top[text, rank], margins[text, rank] = rule, margin
-                filled = min(filled + 1, top.shape[1])
+        first, size = offsets[text], offsets[text + 1] - offsets[text]
+        scale, places = match_scale(size, scaling), (1 << 64 - leading_zeros(size)) - 1
+        ours, theirs = shifted(table, labels[text]), shifted(table, rivals[text])
+        for rank in range(len(scratch)):
+            best[rank] = 0
+        # A size orders as its bits do. Its last few make way for the match's place, so one number
+        # ranks it, with no branch for the CPU to guess.
+        for at in range(size):
+            row, strength = width * rules[first + at], scale * emphasis[settings[first + at]]
+            bits = np.float64(abs((ours[row] - theirs[row]) * strength)).view(np.int64)
+            key = bits & ~places | places - at
+            for rank in range(len(scratch)):
+                best[rank], key = max(best[rank], key), min(best[rank], key)
+        for rank in range(min(size, len(scratch))):
+            at = first + places - (best[rank] & places)
+            row, strength = width * rules[at], scale * emphasis[settings[at]]
+            top[text, rank], margins[text, rank] = rules[at], (ours[row] - theirs[row]) * strength

@@ -86,13 +86,17 @@ class ScoringModel(ABC):
 
         return pl.DataFrame(self.predict_columns(texts, explain))
 
+    def judge_with_evidence(self, text: str) -> tuple[Verdicts, np.ndarray, list[Evidence]]:
+        """One text's verdict and `find_evidence`, which some models get from one reading."""
+        found = self.find_evidence(text)
+        return self.judge_piece([text]), *found
+
     def explain(self, text: str) -> Explanation:
         """The rules behind a text's scores, strongest first."""
         if not isinstance(text, str | None):
             raise InputError(f"explain takes one text, not a {type(text).__name__}.")
         text = as_text(text)
-        baseline, evidence = self.find_evidence(text)
-        verdicts = self.judge_piece([text])
+        verdicts, baseline, evidence = self.judge_with_evidence(text)
         labels = self.classes.labels.tolist()
         return Explanation(
             text,

@@ -13,7 +13,7 @@ from sentirule.errors import InputError
 from sentirule.io.limits import MAX_TEXT_BYTES
 from sentirule.threads import thread_count
 
-PIECE_SIZE = 3 << 20  # characters scored at once: each kernel first brings its tables into cache
+PIECE_SIZE = 1 << 21  # characters scored at once: each kernel first brings its tables into cache
 _LEAST_SHARE = 1 << 17  # characters that are worth starting a thread for
 _LEAST_SAMPLE, _WIDEST_STEP = 512, 13
 

@@ -105,8 +105,7 @@ class Language:
         rewrites, last_words, follows = compile_rewrites(self.rewrites, ids)
         follows[[ids[word] for word in self.roles.get("abbreviations", ())]] = AFTER_ANY_WORD
         tables = compile_constructions(self.constructions, self.word_classes, ids)
-        follows = np.pad(follows, (0, len(ids) + 1 - len(follows)))
-        first_rewrites = np.searchsorted(last_words, np.arange(len(ids) + 1))
+        first_rewrites = np.searchsorted(last_words, np.arange(len(follows)))
         roles = np.zeros(len(ids) + 1, np.int32)
         for name, role in (_ROLES | {name: bit for name, (_, bit) in _SIDES.items()}).items():
             roles[[ids[word] for word in self.word_classes[name] if word]] |= role

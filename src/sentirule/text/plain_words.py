@@ -104,7 +104,7 @@ def take_plain_words(
     table: Table,
     add: bool,
     follows: Pointer,
-    unlisted: int,
+    rewritable: int,
     tokens: Output,
     count: int,
 ) -> tuple[int, int]:
@@ -126,7 +126,7 @@ def take_plain_words(
         word = slots[slot + 1] >> 32
         if (add or low == -1) and not word:
             return at - count, 0
-        if follows[word if word < unlisted else unlisted] >> (previous & 63) & 1:
+        if follows[word if word < rewritable else rewritable] >> (previous & 63) & 1:
             return at - count, word
         words[at], flags[at], previous = word, queue[FLAGS], word
         if spans:

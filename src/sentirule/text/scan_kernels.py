@@ -36,6 +36,7 @@ def scan(
     (strip, split_tags), table, spans = settings, pointers(vocabulary), len(output[2]) > 0
     tokens, room = (words, flags, starts, ends, spans), len(output[0]) - REWRITE_WIDTH
     known, unlisted = table[3][N_WORDS], len(language[2]) - 1
+    rewritable = len(language[3]) - 1  # the words before it may complete a rewrite
     last_block, count = len(texts[0]) - plain.OVERREAD, int64(0)
     for text in range(len(texts[1]) - 1):
         at, end = bounds[text], bounds[text + 1]
@@ -46,7 +47,7 @@ def scan(
                 return FULL
             if queued:
                 taken, word = plain.take_plain_words(
-                    row, queued, table, add, follows, unlisted, tokens, count
+                    row, queued, table, add, follows, rewritable, tokens, count
                 )
                 count, queued = count + taken, queued - taken
                 if not queued:
@@ -95,7 +96,7 @@ def scan(
             if spans:
                 starts[count], ends[count] = start, stop
             count += 1
-            if word < unlisted and follows[word]:
+            if word < rewritable and follows[word]:
                 rows = first_rewrites[word], first_rewrites[word + 1]
                 count = rewrite(rewrites, rows, tokens, offsets[text], count)
                 word = words[count - 1]

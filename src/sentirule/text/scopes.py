@@ -13,7 +13,7 @@ _SIDES = fl.PRAISE | fl.FAULT
 
 @kernel(forceinline=True)
 def row_of(word: int, unlisted: int) -> int:
-    """A word's row in a language's tables, whose last row serves all words that it does not list."""
+    """A word's row in a language's tables, whose last row serves all unlisted words."""
     return word if word < unlisted else unlisted
 
 

@@ -71,8 +71,9 @@ class Vocabulary:
         if len(old[0]) != len(self.table[0]):
             self._find(pool, ends, add=True)
             return
-        for new, kept in zip(self.table, (old[0], pool, ends, [len(ends) - 1]), strict=True):
+        for new, kept in zip(self.table, (old[0], pool, ends), strict=False):
             new[: len(kept)] = kept
+        self.table[3][N_WORDS] = len(ends) - 1
 
     def _unshared(self, words: "Iterable[str] | Vocabulary") -> tuple[np.ndarray, ...]:
         """The ids of the first words, as far as they are plainly this one's, and the rest's pool.
