@@ -13,6 +13,7 @@ from sentirule.text.ragged import join_offsets
 
 _MOST_PHRASES = 500_000  # of each length
 _MOST_CELLS = 8_000_000  # phrases of one length times classes
+_MANY_TOKENS = 4_000_000  # with more, the rarest phrases cost much time and gain nothing
 _FEW_ROWS, _MOST_BORROWERS = 15_000, 300
 
 
@@ -44,6 +45,7 @@ def gather_candidates(corpus: Corpus, n_classes: int, given: Given) -> Candidate
     """The corpus must have been scanned with the given rules' scanner."""
     limit = min(_MOST_PHRASES, _MOST_CELLS // n_classes)
     word_texts, phrase_texts = min_texts(corpus.n_rows)
+    phrase_texts += corpus.n_tokens > _MANY_TOKENS
     counts = count_codes(corpus.tokens(), len(corpus.vocabulary))
     words = np.flatnonzero(counts >= word_texts)
     words = words[commonest(counts[words], limit)]

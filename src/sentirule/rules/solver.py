@@ -16,6 +16,7 @@ from sentirule.rules.given import Knowledge
 from sentirule.rules.model import Weighting
 from sentirule.rules.spool import Spool
 from sentirule.scoring.classes import Classes
+from sentirule.text.ragged import gather_ranges
 
 # All were chosen on held-out parts of training files. Variances are those of a text's score.
 WEIGHTING = Weighting(smoothing=5.0, power=0.5, concession=0.6, closing=1.4)
@@ -128,10 +129,11 @@ class Fit:
         with Spool(_MEMORY) as design:
             self._lay_out(design, rules, known, width)
             first = Block(*design[0])
-            sample = np.arange(0, len(first.rows), len(first.rows) // _SAMPLE_ROWS + 1)
+            step = len(first.rows) // _SAMPLE_ROWS + 1
+            sample = np.arange(0, len(first.rows), step)
             starts, variances = self._own_beliefs(rules, first, sample)
             fade = min(SPACE_ROWS / rows_a_class, 1) ** SPACE_FADE
-            spreads = first.dense[sample].var(axis=0)
+            spreads = first.dense[::step].var(axis=0)
             meaning = MEANING_VARIANCE * len(problem.classes) ** CLASSES_POWER
             meaning *= fade / max(spreads[:width].sum(), 1e-3)
             polarity = POLARITY_VARIANCE * fade / max(spreads[width], 1e-2)
@@ -157,7 +159,8 @@ class Fit:
         variances = np.abs(starts)
         starts *= np.sqrt(variances, out=variances)  # to the power 1.5, which favours clear rules
         np.abs(starts, out=variances)
-        mean_square = np.square(block.strengths).sum() / max(len(block.strengths), 1)
+        strengths = block.strengths[gather_ranges(block.offsets, sample)[0]]
+        mean_square = np.square(strengths).sum() / max(len(strengths), 1)
         usage = self.texts[rules] * mean_square / self.n_rows
         variances /= np.maximum(usage @ variances, 1e-3)
         spread = SCALE_START if self.problem.is_scale else SOFTMAX_START

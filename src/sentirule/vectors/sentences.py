@@ -19,7 +19,7 @@ _KIND = "sentence-space"
 # Each number is stored in four bits. These sixteen levels suit a bell curve best (Max, 1960).
 _UPPER_LEVELS = np.array([0.128, 0.388, 0.657, 0.942, 1.256, 1.618, 2.069, 2.733], np.float32)
 _LEVELS = np.concatenate([-_UPPER_LEVELS[::-1], _UPPER_LEVELS])
-_LEVELS_OF_BYTE = np.column_stack([_LEVELS.repeat(16), np.tile(_LEVELS, 16)])
+_LEVELS_OF_BYTE = np.column_stack([_LEVELS.repeat(16), np.tile(_LEVELS, 16)]).view(np.uint64)[:, 0]
 
 
 class SentenceSpace:
@@ -79,7 +79,7 @@ class SentenceSpace:
         return stand_ins[:, rows] @ self._unpack(rows)
 
     def _unpack(self, rows: np.ndarray) -> np.ndarray:
-        vectors = _LEVELS_OF_BYTE.take(self._codes[rows], axis=0).reshape(len(rows), DIMENSIONS)
+        vectors = _LEVELS_OF_BYTE[self._codes[rows]].view(np.float32)
         vectors *= self._column_scales
         vectors *= self._word_scales[rows, None]
         return vectors
